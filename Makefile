@@ -1,0 +1,40 @@
+VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo dev)
+LDFLAGS := -s -w -X mcpd/pkg/cli.version=$(VERSION)
+
+.PHONY: build demo test lint unit e2e generate bench clean
+
+build:
+	CGO_ENABLED=0 go build -trimpath -ldflags '$(LDFLAGS)' -o bin/ ./cmd/...
+
+demo: build
+	@scripts/demo
+
+test: lint unit e2e
+
+lint:
+	go build ./...
+	go vet ./...
+	GOOS=windows go vet ./cmd/...
+	GOOS=darwin go vet ./cmd/...
+	go mod tidy -diff
+	lint=$$(scripts/need golangci-lint) && "$$lint" run
+
+# The race detector needs a C compiler, though the product does not.
+unit:
+	@scripts/need cc >/dev/null
+	go test -race $$(go list ./... | grep -v /e2e/)
+
+# These run the built binaries, which go test's cache knows nothing of.
+e2e:
+	@scripts/need cc >/dev/null
+	go test -race -count=1 -p 1 -timeout 30m ./e2e/...
+
+# Rewrites the reference pages and the schema snapshots from the code.
+generate:
+	go test ./docs ./pkg/server -update
+
+bench: build
+	go run ./e2e/bench $(ONLY)
+
+clean:
+	rm -rf bin dist

@@ -1,0 +1,18 @@
+package config
+
+import (
+	"errors"
+	"strings"
+)
+
+// connection parses the setting MCPD_DB_<NAME>.
+func (s *Settings) connection(setting string) parser {
+	return func(value string) error {
+		name, _ := strings.CutPrefix(setting, connectionPrefix)
+		if name == "" || name == setting {
+			return errors.New("want a name for the connection, as in MCPD_DB_SHOP")
+		}
+		s.SQL.Connections = append(s.SQL.Connections, Connection{Name: strings.ToLower(name), URL: value})
+		return nil
+	}
+}

@@ -1,0 +1,128 @@
+// Package store keeps small files in a private folder of bounded size. Any
+// number of processes may share one, and any of them may be killed at any time.
+package store
+
+import (
+	"cmp"
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"sync/atomic"
+	"time"
+)
+
+const (
+	// blockSize is what the smallest file takes on disk.
+	blockSize = 4096
+	// pruneEvery spares short-lived processes a scan of the folder on each run.
+	pruneEvery  = 10 * time.Minute
+	pruneMarker = ".pruned"
+)
+
+// Dir is such a folder. It is made by the first write.
+type Dir struct {
+	path     string
+	maxBytes int64
+	maxAge   time.Duration
+	// written counts bytes since this process last pruned.
+	written atomic.Int64
+}
+
+// New returns a folder that drops its oldest files past maxBytes, and any older than maxAge.
+func New(path string, maxBytes int64, maxAge time.Duration) *Dir {
+	return &Dir{path: path, maxBytes: maxBytes, maxAge: maxAge}
+}
+
+// Path is where the named file is.
+func (d *Dir) Path(name string) string { return filepath.Join(d.path, name) }
+
+// Read returns a file's content.
+func (d *Dir) Read(name string) ([]byte, error) { return os.ReadFile(d.Path(name)) }
+
+// Touch marks a file as in use, so that it is among the last to be dropped.
+func (d *Dir) Touch(name string) {
+	now := time.Now()
+	_ = os.Chtimes(d.Path(name), now, now) // At worst the file goes early.
+}
+
+// Remove deletes a file if it is there.
+func (d *Dir) Remove(name string) {
+	_ = os.Remove(d.Path(name)) // Pruning takes it otherwise.
+}
+
+// Write replaces a file in one step: a reader sees the old content or the new.
+func (d *Dir) Write(name string, data []byte) error {
+	if err := os.MkdirAll(d.path, 0o700); err != nil {
+		return err
+	}
+	temp, err := os.CreateTemp(d.path, ".write-*")
+	if err != nil {
+		return err
+	}
+	if err = d.finish(temp, data); err == nil {
+		err = os.Rename(temp.Name(), d.Path(name))
+	}
+	if err != nil {
+		d.Remove(filepath.Base(temp.Name()))
+	}
+	return err
+}
+
+// Append adds a line to a file. The line break comes first, so that a line
+// torn by a crash or a full disk spoils no other.
+func (d *Dir) Append(name string, line []byte) error {
+	if err := os.MkdirAll(d.path, 0o700); err != nil {
+		return err
+	}
+	file, err := os.OpenFile(d.Path(name), os.O_WRONLY|os.O_APPEND|os.O_CREATE, 0o600)
+	if err != nil {
+		return err
+	}
+	return d.finish(file, append([]byte{'\n'}, line...))
+}
+
+func (d *Dir) finish(file *os.File, data []byte) error {
+	_, err := file.Write(data)
+	err = errors.Join(err, file.Close())
+	size := int64(max(len(data), blockSize))
+	if total := d.written.Add(size); total > d.maxBytes/8 || (total == size && d.pruneIsDue()) {
+		d.prune()
+	}
+	return err
+}
+
+func (d *Dir) pruneIsDue() bool {
+	marker, err := os.Stat(d.Path(pruneMarker))
+	return err != nil || time.Since(marker.ModTime()) > pruneEvery
+}
+
+// List returns the files, newest first.
+func (d *Dir) List() []fs.FileInfo {
+	entries, _ := os.ReadDir(d.path) // A folder not made yet is empty.
+	infos := make([]fs.FileInfo, 0, len(entries))
+	for _, entry := range entries {
+		if info, err := entry.Info(); err == nil && info.Name() != pruneMarker {
+			infos = append(infos, info)
+		}
+	}
+	slices.SortFunc(infos, func(a, b fs.FileInfo) int {
+		return cmp.Or(b.ModTime().Compare(a.ModTime()), cmp.Compare(a.Name(), b.Name()))
+	})
+	return infos
+}
+
+// prune ignores failures: another process may be pruning too, and the next pass tries again.
+func (d *Dir) prune() {
+	d.written.Store(0)
+	var total int64
+	for i, info := range d.List() {
+		total += max(info.Size(), blockSize)
+		if (i > 0 && total > d.maxBytes) || time.Since(info.ModTime()) > d.maxAge {
+			d.Remove(info.Name())
+		}
+	}
+	_ = os.WriteFile(d.Path(pruneMarker), nil, 0o600)
+	d.Touch(pruneMarker)
+}
