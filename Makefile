@@ -1,3 +1,6 @@
+SHELL := bash
+.SHELLFLAGS := -o pipefail -c
+
 VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo dev)
 LDFLAGS := -s -w -X mcpd/pkg/cli.version=$(VERSION)
 
@@ -33,8 +36,9 @@ e2e:
 generate:
 	go test ./docs ./pkg/server -update
 
+# ONLY=files runs the sections whose name matches.
 bench: build
-	go run ./e2e/bench $(ONLY)
+	go test ./e2e/bench -run '^$$' -bench '(?i)$(or $(ONLY),.)' -benchtime 1x -timeout 30m | grep -v ' ns/op$$'
 
 clean:
 	rm -rf bin dist

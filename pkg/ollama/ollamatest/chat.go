@@ -22,6 +22,10 @@ type Chat struct {
 
 // Reply gives a whole answer.
 func (c *Chat) Reply(text string) {
+	if c.Stream != nil && !*c.Stream {
+		write(c.writer, api.ChatResponse{Model: c.Model, Message: api.Message{Role: "assistant", Content: text}, Done: true, DoneReason: "stop"})
+		return
+	}
 	c.token(api.Message{Content: text})
 	c.Done("stop")
 }
