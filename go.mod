@@ -3,6 +3,8 @@ module mcpd
 go 1.26.0
 
 require (
+	github.com/coreos/go-systemd/v22 v22.8.0
+	github.com/go-jose/go-jose/v4 v4.1.9
 	github.com/gobwas/glob v1.1.0
 	github.com/gofrs/flock v0.13.2
 	github.com/modelcontextprotocol/go-sdk v1.9.1

@@ -44,11 +44,7 @@ func checkCommand(load loadSettings) *cobra.Command {
 		if err != nil {
 			return err
 		}
-		httpWay := config.Authenticated
-		if settings.HTTP.AllowAnonymous {
-			httpWay = config.Anonymous
-		}
-		stdio, http := tools.New(settings, config.Stdio, slog.Default(), io.Discard), tools.New(settings, httpWay, slog.Default(), io.Discard)
+		stdio, http := tools.New(settings, config.Stdio, slog.Default(), io.Discard), tools.New(settings, settings.HTTP.Way(), slog.Default(), io.Discard)
 		defer stdio.Close()
 		defer http.Close()
 		report := checkReport{

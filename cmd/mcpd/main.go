@@ -31,10 +31,11 @@ func rootCommand() *cobra.Command {
 	}
 	load := cli.Settings(root)
 	root.RunE = func(command *cobra.Command, _ []string) error {
-		box, log, err := open(load, config.Stdio)
+		settings, err := load()
 		if err != nil {
 			return err
 		}
+		box, log := open(settings, config.Stdio)
 		defer box.Close()
 		if cli.IsTerminal(os.Stdin) {
 			fmt.Fprintln(os.Stderr, "mcpd is waiting for an MCP client on stdin. From a shell, use mcpctl. Ctrl-C ends it.")
@@ -42,16 +43,12 @@ func rootCommand() *cobra.Command {
 		log.Info("serving on stdio", "version", cli.Version(), "roots", rootsOf(box.Grants()))
 		return server.ServeStdio(command.Context(), box, cli.Version(), os.Stdin, os.Stdout)
 	}
-	root.AddCommand(checkCommand(load))
+	root.AddCommand(httpCommand(load), checkCommand(load))
 	return root
 }
 
-// open loads the settings and returns a server's toolbox and log.
-func open(load loadSettings, way config.Way) (*tools.Toolbox, *slog.Logger, error) {
-	settings, err := load()
-	if err != nil {
-		return nil, nil, err
-	}
+// open returns a server's toolbox and log.
+func open(settings *config.Settings, way config.Way) (*tools.Toolbox, *slog.Logger) {
 	// A client that has gone must not kill the server before its jobs are stored.
 	signal.Ignore(syscall.SIGPIPE)
 	stderr := cli.Safe(os.Stderr)
@@ -59,7 +56,7 @@ func open(load loadSettings, way config.Way) (*tools.Toolbox, *slog.Logger, erro
 	for _, warning := range settings.Warnings {
 		log.Warn(warning)
 	}
-	return tools.New(settings, way, log, stderr), log, nil
+	return tools.New(settings, way, log, stderr), log
 }
 
 func rootsOf(grants *config.Grants) []string {

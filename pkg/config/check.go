@@ -14,6 +14,7 @@ func (s *Settings) check() (problems []error) {
 	if !filepath.IsAbs(s.StateDir) {
 		return []error{errors.New("MCPD_STATE_DIR: set it, since there is no home folder to keep the audit log in")}
 	}
+	problems = append(problems, s.checkHTTP()...)
 	roots := slices.Concat(s.stdioRoots(), s.Files.HTTPRoots)
 	for _, folder := range append(slices.Clone(roots), s.Files.Output, s.Git.CloneRoot) {
 		if _, inside := files.Within(s.StateDir, folder.Local); inside {

@@ -114,13 +114,14 @@ func (s *Settings) postsSettings() []Setting {
 func (s *Settings) httpSettings() []Setting {
 	h := &s.HTTP
 	return []Setting{
-		{Name: "MCPD_LISTEN", Default: "127.0.0.1:3000", parse: text(&h.Listen), Meaning: "The address of `mcpd http`"},
-		{Name: "ALLOWED_HOSTS", parse: list(&h.AllowedHosts), Meaning: "Host names to answer to, besides the loopback names"},
-		{Name: "MCP_AUTH_TOKEN", Secret: true, Unset: "generated, if no authentication is set", parse: text(&h.Token),
-			Meaning: "The bearer token. A generated one is in the file `token` in the state folder"},
-		{Name: "CF_ACCESS_TEAM_DOMAIN", parse: text(&h.AccessTeamDomain), Meaning: "Such as `example.cloudflareaccess.com`"},
+		{Name: "MCPD_LISTEN", Default: "127.0.0.1:3000", parse: listenAddress(&h.Listen), Meaning: "The address of `mcpd http`"},
+		{Name: "ALLOWED_HOSTS", parse: hosts(&h.AllowedHosts), Meaning: "Host names to answer to, besides the loopback names"},
+		{Name: "MCP_AUTH_TOKEN", Secret: true, Unset: "generated, if no authentication is set", parse: bearerToken(&h.Token),
+			Meaning: "The bearer token, of 16 characters or more. A generated one is in the file `token` in the state folder"},
+		{Name: "CF_ACCESS_TEAM_DOMAIN", parse: teamDomain(&h.AccessTeamDomain), Meaning: "Such as `example.cloudflareaccess.com`"},
 		{Name: "CF_ACCESS_AUD", parse: text(&h.AccessAudience), Meaning: "The Access application's audience tag"},
-		{Name: "CF_ACCESS_ALLOWED_EMAILS", parse: list(&h.AccessEmails), Meaning: "Who may come in through Access"},
+		{Name: "CF_ACCESS_ALLOWED_EMAILS", Unset: "whoever the Access policy admits", parse: callers(&h.AccessEmails),
+			Meaning: "Who may come in through Access: addresses, and the client IDs of service tokens"},
 		{Name: "HTTP_ALLOW_FILES", Default: "false", parse: boolean(&h.AllowFiles), Meaning: "Grants files and repositories over HTTP"},
 		{Name: "HTTP_FILE_ROOTS", Unset: "`FILE_ROOTS`", parse: s.roots(&s.Files.HTTPRoots), Meaning: "The roots over HTTP"},
 		{Name: "HTTP_ALLOW_WRITES", Default: "false", parse: boolean(&h.AllowWrites), Meaning: "Grants saving over HTTP, and with files, cloning"},
