@@ -54,7 +54,7 @@ func BenchmarkLargeInput(b *testing.B) {
 			_, size := copyGoSource(b, u, ".", "in", 2000, megabytes*1e6)
 			server := connect(b, u.Command(release("mcpd")))
 			began := time.Now()
-			server.call(call.tool, "{"+call.args+`"files":["in/*.go"],"max_parts":5000}`)
+			check.Has(b, string(server.call(call.tool, "{"+call.args+`"files":["in/*.go"],"max_parts":5000}`)), "done_reason=stop")
 			row(fmt.Sprintf("`%s` on %.1f MB", call.tool, float64(size)/1e6), ms(time.Since(began)),
 				mib(memory(b, server.Process.Process, "VmHWM")), fmt.Sprintf("prompts %.2fx the input", float64(promptBytes(u.Model))/float64(size)))
 		}

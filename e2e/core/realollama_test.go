@@ -1,6 +1,7 @@
 package core
 
 import (
+	"context"
 	"fmt"
 	"regexp"
 	"strings"
@@ -42,6 +43,39 @@ func TestRealOllama(t *testing.T) {
 		check.Has(t, footer.FindString(out.Stderr), "model=greeter:latest", "done_reason=stop")
 		check.Has(t, u.Run("mcpctl", "health").Want(t, 0).Stdout, "greeter:latest, window 2048, loaded", "off  saving: set OUTPUT_DIR")
 		check.Has(t, u.Run("mcpctl", "models").Want(t, 0).Stdout, "noise:latest", "fast, deep")
+	})
+
+	t.Run("the official TypeScript client gets an answer in both eras", func(t *testing.T) {
+		u := newUser(t)
+		u.Write("a.txt", "some text\n")
+		for mode, version := range map[string]string{"auto": "2026-07-28", "legacy": "2025-11-25"} {
+			client := u.Command(rig.Need(t, "node"), "--input-type=module", "-e", check.Read(t, "typescript_client.mjs"), rig.Binary(t, "mcpd"), mode)
+			client.Dir = rig.Need(t, "npm", "@modelcontextprotocol/client@2.6.0")
+			check.Has(t, rig.Run(t, client).Want(t, 0).Stdout, "version: "+version, "progress: loading greeter", greeting)
+		}
+	})
+
+	t.Run("no sequence of calls reloads a model", func(t *testing.T) {
+		u := newUser(t)
+		u.Write("a.txt", numberedText(100))
+		u.Run("mcpctl", "ask", "Hi").Want(t, 0)
+		loads := func() int { return strings.Count(server.Err.String(), "starting runner") }
+		before := loads()
+		u.Run("mcpctl", "ask", "Hi", "--max-tokens", "900", "--temperature", "1.5", "-f", "a.txt").Want(t, 0)
+		check.Has(t, u.Run("mcpctl", "review", "a.txt#L1-5").Stderr, "[ollama]")
+		u.Run("mcpctl", "explain", "oops").Want(t, 0)
+		check.Equal(t, []bool{before > 0, loads() == before}, []bool{true, true})
+	})
+
+	t.Run("a cancel frees Ollama for the next call", func(t *testing.T) {
+		c := newUser(t).Set("OLLAMA_NUM_CTX=32768", "MCPD_CALL_WAIT=0").Connect()
+		ctx, cancel := context.WithCancel(t.Context())
+		go c.Try(ctx, "ollama_chat", `{"prompt":"Go on","model":"noise","max_tokens":30000}`) //nolint:errcheck // It is cancelled.
+		check.Eventually(t, "it generates", func() bool { return strings.Contains(c.Progress.String(), "generating") })
+		chats := func() int { return strings.Count(server.Out.String(), `"/api/chat"`) }
+		before := chats()
+		cancel()
+		check.Eventually(t, "Ollama ends the request", func() bool { return chats() > before })
 	})
 
 	t.Run("a cut answer says so", func(t *testing.T) {

@@ -18,10 +18,14 @@ func privateKeySpan(text string) (from, to int) {
 	if at == 0 {
 		return 0, 0
 	}
+	// The next header starts another block, so no text is searched twice.
+	if next := strings.Index(text[at:], "BEGIN "); next >= 0 {
+		text = strings.TrimRight(text[:at+next], "- ")
+	}
 	// One odd line may stand before the footer: the short last line, behind a log's prefix.
 	odd := false
 	for at < len(text) {
-		line, _, _ := strings.Cut(text[at:min(len(text), at+4*longestToken)], "\n")
+		line, _, _ := strings.Cut(text[at:], "\n")
 		if footer := keyFooter().FindStringIndex(line); footer != nil {
 			if to > 0 || keyMaterial().MatchString(line[:footer[0]]) {
 				to = at + footer[1]

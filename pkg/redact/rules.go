@@ -41,7 +41,7 @@ var rules = []rule{
 	word("DigitalOcean token", `do[por]_v1_[0-9a-f]{64}`, "dop_v1_", "doo_v1_", "dor_v1_"),
 	word("Tailscale key", `tskey-[a-z]+-\w+-\w{20,}`, "tskey-"),
 	word("age key", `AGE-SECRET-KEY-1[0-9A-Z]{50,}`, "AGE-SECRET-KEY-1"),
-	word("JWT", `eyJ[\w-]{10,}\.eyJ[\w-]{10,}\.[\w-]{16,}`, "eyJ"),
+	word("JWT", `eyJ[A-Za-z0-9]{7}[\w-]*\.eyJ[\w-]{10,}\.[\w-]{16,}`, "eyJ"),
 }
 
 func word(kind, pattern string, prefixes ...string) rule {

@@ -100,7 +100,7 @@ func (r reviewer) tooDense(part delegate.Part, reply ollama.Reply) bool {
 	if len(claims) < findingsCap {
 		return false
 	}
-	found, _ := check(part, claims)
+	found, _ := verify(part, claims)
 	found = mergeDuplicates(found)
 	rows := 0
 	for _, piece := range part {
@@ -118,7 +118,7 @@ func (r reviewer) tooDense(part delegate.Part, reply ollama.Reply) bool {
 // judge gives each piece its own outcome, so that a change to one file leaves the others cached.
 func (r reviewer) judge(part delegate.Part, reply ollama.Reply) []delegate.Outcome[verdict] {
 	claims, whole := parseClaims(reply.Text)
-	found, dropped := check(part, claims)
+	found, dropped := verify(part, claims)
 	problem := reply.Problem()
 	if problem == "" && !whole {
 		problem = "the model's reply was not the JSON that was asked for. Try again, or use a larger model"

@@ -18,8 +18,8 @@ const (
 	longestEvidence = 300
 )
 
-// check places each claim where its quote is, and counts those whose quote is nowhere in the part.
-func check(part delegate.Part, claims []claim) (found []placed, dropped int) {
+// verify places each claim where its quote is, and counts those whose quote is nowhere in the part.
+func verify(part delegate.Part, claims []claim) (found []placed, dropped int) {
 	if len(claims) == 0 {
 		return nil, 0
 	}
