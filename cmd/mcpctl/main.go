@@ -29,6 +29,7 @@ func rootCommand() *cobra.Command {
 		healthCommand(a),
 		lsCommand(a),
 		readCommand(a),
+		postsCommand(a),
 		toolsCommand(a),
 		callCommand(a),
 		statsCommand(a),

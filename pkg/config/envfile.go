@@ -4,9 +4,9 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"regexp"
 	"strings"
 
+	"mcpd/internal/lazy"
 	"mcpd/pkg/files"
 )
 
@@ -15,7 +15,7 @@ type environment map[string]string
 
 // A quoted value is taken as it stands. Dotenv libraries expand $ and \ in it,
 // which would change passwords and Windows paths in silence.
-var assignment = regexp.MustCompile(`^(?:export\s+)?(\w+)\s*=\s*(?:"(.*?)"|'(.*?)'|([^"'\s].*?)??)(?:\s+#.*)?$`)
+var assignment = lazy.Regexp(`^(?:export\s+)?(\w+)\s*=\s*(?:"(.*?)"|'(.*?)'|([^"'\s].*?)??)(?:\s+#.*)?$`)
 
 // readEnvFile reads NAME=value lines. Errors give a line's number and not its text, which may be a secret.
 func readEnvFile(path string) (environment, error) {
@@ -29,7 +29,7 @@ func readEnvFile(path string) (environment, error) {
 		if line = strings.TrimSpace(line); line == "" || line[0] == '#' {
 			continue
 		}
-		found := assignment.FindStringSubmatch(line)
+		found := assignment().FindStringSubmatch(line)
 		if found == nil {
 			problems = append(problems, fmt.Errorf("%s:%d: want NAME=value, with any quote closed on the same line", path, i+1))
 			continue

@@ -75,6 +75,7 @@ type Connection struct{ Name, URL string }
 type Posts struct {
 	Dir     string
 	BaseURL *url.URL
+	Zone    *time.Location
 }
 
 // HTTP covers mcpd http.

@@ -107,7 +107,8 @@ func (s *Settings) sqlSettings() []Setting {
 func (s *Settings) postsSettings() []Setting {
 	return []Setting{
 		{Name: "POSTS_DIR", parse: s.existingFolder(&s.Posts.Dir), Meaning: "A folder of Markdown posts"},
-		{Name: "POSTS_BASE_URL", parse: webURL(&s.Posts.BaseURL), Meaning: "The address under which they are published"},
+		{Name: "POSTS_BASE_URL", parse: webURL(&s.Posts.BaseURL), Meaning: "The address under which they are published. It may hold `{slug}`, `{year}` and the like"},
+		{Name: "TZ", Default: "Local", parse: s.Posts.zone, Meaning: "The time zone of post dates that give none, such as `Asia/Tokyo`"},
 	}
 }
 

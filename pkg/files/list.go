@@ -49,7 +49,7 @@ func (g *Guard) List(ctx context.Context, folder, pattern string, limit int) (Li
 	entries := w.found[:min(limit, len(w.found))]
 	for i, entry := range entries {
 		if info, err := os.Lstat(entry.Path); err == nil && !entry.IsDir {
-			entries[i].Size = info.Size()
+			entries[i].Size, entries[i].Modified = info.Size(), info.ModTime()
 		}
 	}
 	return Listing{Folder: start.Name, Entries: entries, Total: len(w.found), Partial: len(w.found) > maxCounted, Skipped: w.skipped}, nil

@@ -3,10 +3,11 @@ package files
 import (
 	"errors"
 	"fmt"
-	"regexp"
 	"strings"
 
 	"github.com/gobwas/glob"
+
+	"mcpd/internal/lazy"
 )
 
 // These keep matching fast whatever the pattern.
@@ -118,7 +119,7 @@ func compileSteps(pattern string, meaning *rule) (*step, error) {
 
 // globSyntax rewrites one name's pattern for gobwas/glob, whose classes hold one range or a list, but not both.
 func globSyntax(name string) string {
-	return globToken.ReplaceAllStringFunc(name, func(token string) string {
+	return globToken().ReplaceAllStringFunc(name, func(token string) string {
 		switch token[0] {
 		case '*':
 			return "*"
@@ -131,7 +132,7 @@ func globSyntax(name string) string {
 	})
 }
 
-var globToken = regexp.MustCompile(`\\.|\*+|[{}]|\[[^\]]+\]`)
+var globToken = lazy.Regexp(`\\.|\*+|[{}]|\[[^\]]+\]`)
 
 func listClass(class []rune) string {
 	const widestListed = 256

@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"time"
 )
 
 const maxDepth = 32
@@ -20,8 +21,9 @@ type Entry struct {
 	// Rel is its slash-separated path below the folder that the walk started in.
 	Rel   string
 	IsDir bool
-	// Size is filled in by Glob and List.
-	Size int64
+	// Size is filled in by Glob and List, and Modified by List.
+	Size     int64
+	Modified time.Time
 }
 
 // A walk matches a pattern against a tree, on every core, and follows no link.

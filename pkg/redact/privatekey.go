@@ -1,14 +1,18 @@
 package redact
 
-import "strings"
+import (
+	"strings"
+
+	"mcpd/internal/lazy"
+)
 
 var (
 	keyHeader = matching(`-{4,5} ?BEGIN [A-Z0-9 ]*PRIVATE KEY(?: BLOCK)? ?-{4,5}`)
-	keyFooter = lazily(`-{4,5} ?END [A-Z0-9 ]*PRIVATE KEY(?: BLOCK)? ?-{4,5}`)
+	keyFooter = lazy.Regexp(`-{4,5} ?END [A-Z0-9 ]*PRIVATE KEY(?: BLOCK)? ?-{4,5}`)
 	// Key material is base64 with nothing but punctuation around it, or a long run after any prefix.
-	keyMaterial = lazily(`^(?:\\[rn]|\W)*(?:[A-Za-z0-9+/=_]{4,}(?:\\[rn]|\W)*)$|[A-Za-z0-9+/=]{40,}|^(?:\\+[rn]| )+[A-Za-z0-9+/=]{16,}`)
+	keyMaterial = lazy.Regexp(`^(?:\\[rn]|\W)*(?:[A-Za-z0-9+/=_]{4,}(?:\\[rn]|\W)*)$|[A-Za-z0-9+/=]{40,}|^(?:\\+[rn]| )+[A-Za-z0-9+/=]{16,}`)
 	// Blank lines and fields such as Proc-Type stand inside a block too.
-	keyFiller = lazily(`^(?:\\[rn]|\W)*(?:(?:Proc-Type|DEK-Info|Version|Comment): .*|[A-Za-z0-9]{1,3}\W*)?$`)
+	keyFiller = lazy.Regexp(`^(?:\\[rn]|\W)*(?:(?:Proc-Type|DEK-Info|Version|Comment): .*|[A-Za-z0-9]{1,3}\W*)?$`)
 )
 
 // privateKeySpan covers a key from its header to its footer, or to its last line

@@ -1,8 +1,7 @@
 package redact
 
 import (
-	"regexp"
-	"sync"
+	"mcpd/internal/lazy"
 )
 
 // A rule knows one kind of credential.
@@ -53,7 +52,7 @@ const longestToken = 8 << 10
 
 // matching finds the pattern at the start of a text. If it has a group, the group is the secret.
 func matching(pattern string) func(string) (from, to int) {
-	compiled := lazily(`^(?:` + pattern + `)`)
+	compiled := lazy.Regexp(`^(?:` + pattern + `)`)
 	return func(text string) (from, to int) {
 		found := compiled().FindStringSubmatchIndex(text[:min(len(text), longestToken)])
 		if found == nil {
@@ -63,15 +62,10 @@ func matching(pattern string) func(string) (from, to int) {
 	}
 }
 
-// lazily keeps compiling out of start-up.
-func lazily(pattern string) func() *regexp.Regexp {
-	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(pattern) })
-}
-
 var (
 	urlPassword = matching("://[^\\s/:\"'`<>]*:([^\\s/\"`<>]+)@")
 	// A template's variable, a mask, or a port followed by a query that holds an address.
-	notAPassword = lazily(`^(?:[$#]?\{.*\}|\$\(.*\)|\$[A-Z_]+|\$[a-z_]+|%[sv]|%\(\w+\)s|\*+|\d{1,5}[?#,].*[=:].*)$`)
+	notAPassword = lazy.Regexp(`^(?:[$#]?\{.*\}|\$\(.*\)|\$[A-Z_]+|\$[a-z_]+|%[sv]|%\(\w+\)s|\*+|\d{1,5}[?#,].*[=:].*)$`)
 )
 
 func urlPasswordSpan(text string) (from, to int) {

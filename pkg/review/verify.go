@@ -2,11 +2,11 @@ package review
 
 import (
 	"iter"
-	"regexp"
 	"slices"
 	"strings"
 	"unicode"
 
+	"mcpd/internal/lazy"
 	"mcpd/pkg/delegate"
 	"mcpd/pkg/ollama"
 )
@@ -73,16 +73,16 @@ func (s squeezedPiece) withoutSign(line string) string {
 }
 
 var (
-	numberPrefix = regexp.MustCompile(`(?m)^\s*(?i:L|line )?\d+(?:\s*[|:→]|\t|\.? )`)
-	signPrefix   = regexp.MustCompile(`(?m)^\s*[+-]`)
+	numberPrefix = lazy.Regexp(`(?m)^\s*(?i:L|line )?\d+(?:\s*[|:→]|\t|\.? )`)
+	signPrefix   = lazy.Regexp(`(?m)^\s*[+-]`)
 )
 
 // readings lists what a quote may have meant, the most literal first.
 func readings(quote string) []string {
 	unquoted := strings.Trim(strings.TrimSpace(quote), "`")
-	unnumbered := numberPrefix.ReplaceAllString(unquoted, "")
+	unnumbered := numberPrefix().ReplaceAllString(unquoted, "")
 	return slices.Compact([]string{
-		squeeze(quote), squeeze(unquoted), squeeze(unnumbered), squeeze(signPrefix.ReplaceAllString(unnumbered, "")),
+		squeeze(quote), squeeze(unquoted), squeeze(unnumbered), squeeze(signPrefix().ReplaceAllString(unnumbered, "")),
 	})
 }
 
@@ -156,7 +156,7 @@ func (s squeezedPiece) place(first, last int, quote string) placed {
 // evidence is the source's own lines, or just the quote if they are very long.
 func evidence(lines, quote string) string {
 	if len(lines) > longestEvidence+len(quote) {
-		lines = numberPrefix.ReplaceAllString(quote, "")
+		lines = numberPrefix().ReplaceAllString(quote, "")
 	}
 	return strings.TrimSpace(lines)
 }

@@ -2,17 +2,17 @@ package source
 
 import (
 	"fmt"
-	"regexp"
 	"strconv"
 	"strings"
 
+	"mcpd/internal/lazy"
 	"mcpd/pkg/redact"
 )
 
 // lineRange is the #L part of a path. A last of 0 means the end of the file.
 type lineRange struct{ first, last int }
 
-var rangeSyntax = regexp.MustCompile(`^[Ll](\d{1,9})(-(?:[Ll]?(\d{1,9}))?)?$`)
+var rangeSyntax = lazy.Regexp(`^[Ll](\d{1,9})(-(?:[Ll]?(\d{1,9}))?)?$`)
 
 // cutRange splits FILE#L10-20. lines is nil if the entry ends in no range.
 func cutRange(entry string) (path string, lines *lineRange, err error) {
@@ -21,7 +21,7 @@ func cutRange(entry string) (path string, lines *lineRange, err error) {
 		return entry, nil, nil
 	}
 	suffix := entry[hash+1:]
-	found := rangeSyntax.FindStringSubmatch(suffix)
+	found := rangeSyntax().FindStringSubmatch(suffix)
 	if found == nil && (strings.Trim(suffix, "Ll0123456789-,: ") != "" || suffix == "") {
 		return entry, nil, nil
 	}

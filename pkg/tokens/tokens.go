@@ -1,6 +1,6 @@
 // Package tokens estimates how many tokens a text costs a language model.
 // Ollama has no endpoint that counts them, so each byte carries a weight for
-// its class, set a little above what common tokenizers spend on it.
+// its class, near what common tokenizers spend on it.
 package tokens
 
 import "unicode/utf8"

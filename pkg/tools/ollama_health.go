@@ -13,7 +13,9 @@ import (
 // diagnoses look for trouble in the features other than Ollama. Each returns
 // warnings, and must tell a caller only of what it is granted.
 func diagnoses() []func(context.Context, *Toolbox) []string {
-	return []func(context.Context, *Toolbox) []string{}
+	return []func(context.Context, *Toolbox) []string{
+		diagnosePosts,
+	}
 }
 
 // Diagnose returns the warnings of every granted feature other than Ollama.

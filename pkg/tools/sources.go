@@ -13,7 +13,9 @@ import (
 
 // SourceKinds lists what an entry of files can be, besides a path.
 func SourceKinds() []SourceKind {
-	return []SourceKind{}
+	return []SourceKind{
+		postSource(),
+	}
 }
 
 // SourceKind is a form of entry that starts with a prefix, such as "sql:".

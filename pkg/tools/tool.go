@@ -20,6 +20,9 @@ func All() []*Tool {
 		healthTool(),
 		listFilesTool(),
 		readFileTool(),
+		searchPostsTool(),
+		getPostTool(),
+		listPostsTool(),
 	}
 }
 

@@ -16,6 +16,7 @@ import (
 	"mcpd/pkg/files"
 	"mcpd/pkg/jobs"
 	"mcpd/pkg/ollama"
+	"mcpd/pkg/posts"
 	"mcpd/pkg/store"
 )
 
@@ -35,6 +36,7 @@ type Toolbox struct {
 	log      *slog.Logger
 	audit    *audit.Log
 	guard    *files.Guard
+	blog     *posts.Blog
 
 	ollama *ollama.Client
 	queue  *jobs.Queue
@@ -66,6 +68,7 @@ func New(settings *config.Settings, way config.Way, log *slog.Logger, auditEcho 
 	}
 	b.life, b.stop = context.WithCancelCause(context.Background())
 	b.guard = files.NewGuard(b.grants.Policy)
+	b.blog = newBlog(settings, b.grants)
 	b.jobs = jobs.NewBoard[storedResult](b.life, state("jobs"))
 	b.ollama = ollama.NewClient(ollama.Options{
 		URL: o.URL, DefaultModel: o.DefaultModel, DeepModel: o.DeepModel, NumCtx: o.NumCtx,
