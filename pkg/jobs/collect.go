@@ -42,7 +42,7 @@ func (b *Board[R]) find(owner, id string) (Job[R], *run[R], error) {
 		job = b.load(id)
 	}
 	if job.ID == "" || job.Owner != owner {
-		return Job[R]{}, nil, fmt.Errorf("there is no job %q. Results are kept for a week; call again with no id for a list", id)
+		return Job[R]{}, nil, fmt.Errorf("there is no job %q. Results are kept for a week; check the id, or make the call again", id)
 	}
 	return job, r, nil
 }

@@ -20,6 +20,7 @@ import (
 
 	"github.com/ollama/ollama/api"
 
+	"mcpd/pkg/netfault"
 	"mcpd/pkg/store"
 )
 
@@ -38,6 +39,8 @@ type Options struct {
 	NumCtx               int
 	Timeout, MaxDuration time.Duration
 	AllowCloud           bool
+	// HideAddress keeps the server's address out of errors, for callers on other machines.
+	HideAddress bool
 	// Memory keeps the automatic choice of model, and what was measured of each.
 	Memory *store.Dir
 	// Pulse is shared by all our requests to this Ollama.
@@ -75,7 +78,20 @@ func NewClient(options Options) *Client {
 func (c *Client) Close() { c.transport.CloseIdleConnections() }
 
 // Address is the server's URL, without a password.
-func (c *Client) Address() string { return c.URL.Redacted() }
+func (c *Client) Address() string {
+	if c.HideAddress {
+		return "the server's OLLAMA_URL"
+	}
+	return c.URL.Redacted()
+}
+
+// explain words a network error, which may hold an address.
+func (c *Client) explain(err error) string {
+	if c.HideAddress {
+		return netfault.Describe(err)
+	}
+	return err.Error()
+}
 
 // ErrUnavailable marks a failure of the server or the connection, which another try may get past.
 var ErrUnavailable = errors.New("ollama is unavailable")
@@ -108,7 +124,7 @@ func (c *Client) send(ctx context.Context, path string, body []byte) (io.ReadClo
 	case err != nil && ctx.Err() != nil:
 		return nil, context.Cause(ctx)
 	case err != nil:
-		return nil, unavailable(fmt.Sprintf("cannot reach Ollama at %s (%v). Start it with: ollama serve, or set OLLAMA_URL", c.Address(), err))
+		return nil, unavailable(fmt.Sprintf("cannot reach Ollama at %s (%s). Start it with: ollama serve, or set OLLAMA_URL", c.Address(), c.explain(err)))
 	case response.StatusCode != http.StatusOK:
 		defer response.Body.Close()
 		return nil, c.refusal(response)
@@ -151,7 +167,7 @@ func ask[Answer any](ctx context.Context, c *Client, path string, request []byte
 		err = json.Unmarshal(data, &answer)
 	}
 	if err != nil {
-		return answer, cmp.Or(context.Cause(ctx), fmt.Errorf("%s does not answer as Ollama does (%w). Check OLLAMA_URL", c.Address(), err))
+		return answer, cmp.Or(context.Cause(ctx), fmt.Errorf("%s does not answer as Ollama does (%s). Check OLLAMA_URL", c.Address(), c.explain(err)))
 	}
 	return answer, nil
 }

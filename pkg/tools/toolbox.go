@@ -72,7 +72,7 @@ func New(settings *config.Settings, way config.Way, log *slog.Logger, auditEcho 
 	b.jobs = jobs.NewBoard[storedResult](b.life, state("jobs"))
 	b.ollama = ollama.NewClient(ollama.Options{
 		URL: o.URL, DefaultModel: o.DefaultModel, DeepModel: o.DeepModel, NumCtx: o.NumCtx,
-		Timeout: o.Timeout, MaxDuration: o.MaxDuration, AllowCloud: o.AllowCloud,
+		Timeout: o.Timeout, MaxDuration: o.MaxDuration, AllowCloud: o.AllowCloud, HideAddress: way.IsHTTP(),
 		Memory: store.New(filepath.Join(state("models"), server), memoryBytes, math.MaxInt64), Pulse: b.queue,
 	})
 	return b
