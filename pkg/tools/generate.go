@@ -88,8 +88,8 @@ func (c *call) generate(ctx context.Context, g generation) (Result, error) {
 		return stillRunning(job), nil
 	}
 	result := job.Result.Result
-	result.rest = func(shown string) string {
-		return nextPage(c.jobs.Keep(c.Identity, c.Tool, *job.Result), len(shown))
+	result.nextPage = func(shown string) JobArgs {
+		return JobArgs{ID: c.jobs.Keep(c.Identity, c.Tool, *job.Result), Offset: len(shown)}
 	}
 	return result, nil
 }

@@ -71,6 +71,7 @@ func stillRunning(job jobs.Job[storedResult]) Result {
 		Body: Text(fmt.Sprintf("Still running as job %s (%s). Call ollama_job with this id to wait for the result. Do not repeat the call.",
 			job.ID, cmp.Or(job.Progress.String(), "reading the input"))),
 		Footer: usage.Line(time.Since(job.Started)) + " job=" + job.ID,
+		Next:   &JobArgs{ID: job.ID},
 	}
 }
 
@@ -91,12 +92,8 @@ func page(job jobs.Job[storedResult], offset int, first bool) (Result, error) {
 	default:
 	}
 	result.Body, result.Usage.For = Text(text[offset:]), job.Tool
-	result.rest = func(shown string) string { return nextPage(job.ID, offset+len(shown)) }
+	result.nextPage = func(shown string) JobArgs { return JobArgs{ID: job.ID, Offset: offset + len(shown)} }
 	return result, nil
-}
-
-func nextPage(id string, offset int) string {
-	return fmt.Sprintf("For the rest, call ollama_job with id=%s offset=%d", id, offset)
 }
 
 func (c *call) listJobs() Result {

@@ -26,7 +26,13 @@ type Result struct {
 	// Footer is the [ollama] line.
 	Footer string      `json:"footer,omitempty"`
 	Usage  audit.Usage `json:"usage"`
+	// Cut is set if the size cap took some of the Body. The first note then says how to get the rest.
+	Cut bool `json:"cut,omitempty"`
+	// Next is the call of ollama_job that gives more: the result of a running job, or the next page.
+	Next *JobArgs `json:"next,omitempty"`
 
+	// nextPage returns Next, given what the size cap left. It overrides rest.
+	nextPage func(shown string) JobArgs
 	// rest says how to get what the size cap cut, given what it left. It overrides Tool.narrow.
 	rest func(shown string) string
 }
@@ -65,7 +71,10 @@ func (r Result) capped(narrow string) Result {
 		if lineEnd := strings.LastIndexByte(shown, '\n'); lineEnd >= 0 {
 			shown = shown[:lineEnd+1]
 		}
-		if r.rest != nil {
+		if r.Cut = true; r.nextPage != nil {
+			r.Next = new(r.nextPage(shown))
+			narrow = fmt.Sprintf("For the rest, call ollama_job with id=%s offset=%d", r.Next.ID, r.Next.Offset)
+		} else if r.rest != nil {
 			narrow = r.rest(shown)
 		}
 		r.Notes = append([]string{fmt.Sprintf("cut at the size limit, after %d of %d bytes. %s", len(shown), len(body), narrow)}, r.Notes...)
