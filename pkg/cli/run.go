@@ -95,9 +95,14 @@ func Run(root *cobra.Command) int {
 
 // Settings adds --env-file to a program, and returns the function that loads its settings.
 func Settings(root *cobra.Command) func() (*config.Settings, error) {
+	return SettingsBy(root, config.Load)
+}
+
+// SettingsBy is Settings for a program that reads only some of them.
+func SettingsBy(root *cobra.Command, load func(environ []string, envFile string) (*config.Settings, error)) func() (*config.Settings, error) {
 	envFile := root.PersistentFlags().String("env-file", "", "read settings from this `file`, after the environment")
 	return func() (*config.Settings, error) {
-		settings, err := config.Load(os.Environ(), *envFile)
+		settings, err := load(os.Environ(), *envFile)
 		if err != nil {
 			return nil, &ExitError{Status: Usage, Err: fmt.Errorf("bad settings:\n%w", err)}
 		}

@@ -20,14 +20,7 @@ const (
 // env file: envFile, else MCPD_ENV_FILE, else the one in the user's configuration
 // folder. The error names every bad setting.
 func Load(environ []string, envFile string) (*Settings, error) {
-	env := environment{}
-	for _, entry := range environ {
-		if name, value, _ := strings.Cut(entry, "="); strings.TrimSpace(value) != "" {
-			env[name] = strings.TrimSpace(value)
-		}
-	}
-	s := &Settings{home: cmp.Or(env["HOME"], env["USERPROFILE"]), xdgConfigHome: env["XDG_CONFIG_HOME"]}
-	fromFile, err := s.loadEnvFile(env, cmp.Or(envFile, env["MCPD_ENV_FILE"]))
+	s, env, fromFile, err := readSources(environ, envFile)
 	problems := []error{err}
 
 	known := map[string]bool{}
@@ -44,6 +37,27 @@ func Load(environ []string, envFile string) (*Settings, error) {
 		s.StateDir = filepath.Join(s.stateHome(env), "mcpd")
 	}
 	return s, errors.Join(append(problems, s.check()...)...)
+}
+
+// LoadCloudflare reads accessctl's settings alone: it is what mends the server's, so those must not stop it.
+func LoadCloudflare(environ []string, envFile string) (*Settings, error) {
+	s, env, fromFile, err := readSources(environ, envFile)
+	for _, setting := range s.cloudflareSettings() {
+		err = errors.Join(err, s.apply(setting, env, fromFile))
+	}
+	return s, err
+}
+
+func readSources(environ []string, envFile string) (s *Settings, env, fromFile environment, err error) {
+	env = environment{}
+	for _, entry := range environ {
+		if name, value, _ := strings.Cut(entry, "="); strings.TrimSpace(value) != "" {
+			env[name] = strings.TrimSpace(value)
+		}
+	}
+	s = &Settings{home: cmp.Or(env["HOME"], env["USERPROFILE"]), xdgConfigHome: env["XDG_CONFIG_HOME"]}
+	fromFile, err = s.loadEnvFile(env, cmp.Or(envFile, env["MCPD_ENV_FILE"]))
+	return s, env, fromFile, err
 }
 
 func (s *Settings) loadEnvFile(env environment, named string) (environment, error) {
