@@ -45,10 +45,14 @@ func (a *app) call(ctx context.Context, way config.Way, request tools.Request) (
 	defer stop()
 	request.Identity, request.Progress = "cli", report
 	result, err := box.Call(ctx, request)
+	return result, usageIfRefused(err)
+}
+
+func usageIfRefused(err error) error {
 	if refusal, ok := errors.AsType[*tools.RefusalError](err); ok {
-		err = &cli.ExitError{Status: cli.Usage, Err: refusal}
+		return &cli.ExitError{Status: cli.Usage, Err: refusal}
 	}
-	return result, err
+	return err
 }
 
 // requestFor builds a call from a tool's typed arguments.

@@ -97,11 +97,18 @@ func (h *handlers) callTool(ctx context.Context, request *mcp.CallToolRequest) (
 	result, err := h.box.Call(ctx, tools.Request{
 		Identity: h.identify(ctx, request), Tool: request.Params.Name, Args: request.Params.Arguments, Progress: report,
 	})
-	if refusal, ok := errors.AsType[*tools.RefusalError](err); ok && refusal.NoSuchTool {
+	refusal, refused := errors.AsType[*tools.RefusalError](err)
+	if refused && refusal.NoSuchTool {
 		return nil, &jsonrpc.Error{Code: jsonrpc.CodeInvalidParams, Message: err.Error()}
 	}
 	if err != nil {
 		result = tools.Result{Body: tools.Text(err.Error()), Failed: true}
 	}
-	return &mcp.CallToolResult{Content: []mcp.Content{&mcp.TextContent{Text: result.String()}}, IsError: result.Failed}, nil
+	reply := &mcp.CallToolResult{IsError: result.Failed}
+	var text fmt.Stringer = result
+	if _, wanted := request.Params.Meta[OutlineKey]; wanted {
+		text, reply.Meta = result.Body, mcp.Meta{OutlineKey: Outline{Result: result, Error: err != nil, Refused: refused}}
+	}
+	reply.Content = []mcp.Content{&mcp.TextContent{Text: text.String()}}
+	return reply, nil
 }

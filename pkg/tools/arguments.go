@@ -19,9 +19,12 @@ import (
 // arguments are a call's arguments as they came.
 type arguments map[string]json.RawMessage
 
+// ErrNotAnObject refuses arguments that cannot be read at all.
+var ErrNotAnObject = errors.New(`the arguments must be a JSON object, such as {"name":"value"}`)
+
 func parseArguments(raw json.RawMessage) (given arguments, err error) {
 	if len(raw) > 0 && json.Unmarshal(coerce(raw, Schema{Type: "object"}), &given) != nil {
-		return nil, errors.New(`the arguments must be a JSON object, such as {"name":"value"}`)
+		return nil, ErrNotAnObject
 	}
 	return given, nil
 }
