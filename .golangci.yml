@@ -38,4 +38,6 @@ issues:
   max-same-issues: 0
 
 run:
+  build-tags:
+    - boot
   allow-parallel-runners: true

@@ -4,7 +4,7 @@ SHELL := bash
 VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo dev)
 LDFLAGS := -s -w -X mcpd/pkg/cli.version=$(VERSION)
 
-.PHONY: build demo test lint unit e2e generate bench clean
+.PHONY: build demo test lint unit e2e generate bench dist vendor-hash test-boot clean
 
 build:
 	CGO_ENABLED=0 go build -trimpath -ldflags '$(LDFLAGS)' -o bin/ ./cmd/...
@@ -21,6 +21,9 @@ lint:
 	GOOS=darwin go vet ./cmd/...
 	go mod tidy -diff
 	lint=$$(scripts/need golangci-lint) && "$$lint" run
+	statix=$$(scripts/need statix) && "$$statix" check
+	deadnix=$$(scripts/need deadnix) && "$$deadnix" --fail --no-lambda-arg flake.nix nix
+	actionlint=$$(scripts/need actionlint) && "$$actionlint" .github/workflows/*.yml
 
 # The race detector needs a C compiler, though the product does not.
 unit:
@@ -39,6 +42,17 @@ generate:
 # ONLY=files runs the sections whose name matches.
 bench: build
 	go test ./e2e/bench -run '^$$' -bench '(?i)$(or $(ONLY),.)' -benchtime 1x -timeout 30m | grep -v ' ns/op$$'
+
+dist:
+	rm -rf dist
+	go run ./internal/dist dist $(VERSION)
+
+vendor-hash:
+	scripts/vendor-hash
+
+# Boots the NixOS module's unit under a real systemd. It needs root.
+test-boot:
+	go test -tags boot -count=1 -run Boot ./e2e/install
 
 clean:
 	rm -rf bin dist

@@ -33,6 +33,7 @@ func rootCommand() *cobra.Command {
 		toolsCommand(a),
 		callCommand(a),
 		statsCommand(a),
+		connectCommand(a),
 	)
 	return root
 }

@@ -66,6 +66,7 @@ func Run(root *cobra.Command) int {
 	}()
 
 	root.Version, root.SilenceErrors, root.SilenceUsage = Version(), true, true
+	root.AddCommand(manCommand())
 	// Whatever fails before a command starts is a fault in its arguments.
 	started := false
 	root.PersistentPreRunE = func(command *cobra.Command, _ []string) error {

@@ -85,13 +85,17 @@ func (s *Settings) roots(into *[]files.Folder) parser {
 func (s *Settings) project(into *files.Folder) parser {
 	return func(value string) error {
 		var local string
-		if s.existingFolder(&local)(value) == nil && filepath.Dir(local) != local {
-			if _, holdsHome := files.Within(files.Resolve(local), files.Resolve(s.home)); !holdsHome {
-				*into = files.Folder{Shown: local, Local: local}
-			}
+		if s.existingFolder(&local)(value) == nil && s.IsProjectFolder(local) {
+			*into = files.Folder{Shown: local, Local: local}
 		}
 		return nil
 	}
+}
+
+// IsProjectFolder reports whether a folder is narrow enough to grant unasked: it is not the home folder, nor above it.
+func (s *Settings) IsProjectFolder(local string) bool {
+	_, holdsHome := files.Within(files.Resolve(local), files.Resolve(s.home))
+	return filepath.Dir(local) != local && !holdsHome
 }
 
 func (s *Settings) configHome(env environment) string {

@@ -29,6 +29,7 @@ type Settings struct {
 	Warnings []string
 	// private holds the paths of the env file and of every NAME_FILE secret.
 	private             []string
+	environment         environment
 	home, xdgConfigHome string
 }
 

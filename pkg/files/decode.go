@@ -27,6 +27,10 @@ func Decode(data []byte) (text string, lossy bool, err error) {
 		return "", false, ErrBinary
 	}
 	text = strings.ReplaceAll(strings.TrimPrefix(string(data), "\uFEFF"), "\r\n", "\n")
+	// Beside \n, a lone \r is a progress bar's and ends no line.
+	if !strings.Contains(text, "\n") {
+		text = strings.ReplaceAll(text, "\r", "\n")
+	}
 	if lossy {
 		text = strings.ToValidUTF8(text, "\uFFFD")
 	}

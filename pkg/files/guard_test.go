@@ -68,7 +68,7 @@ func TestReadsWhatIsGranted(t *testing.T) {
 func TestRefusals(t *testing.T) {
 	secrets := []string{
 		".env", ".ENV.Local", ".envrc", "prod.env", ".npmrc", ".netrc", "k/id_ed25519", "tls.PEM", "config/app_local.php", ".git/config",
-		"x/.SSH/config", ".aws/config", "a.tfstate.backup", ".docker/config.json", "wp-config.php.bak", ".env.", ".npmrc~", ".\u017fsh/x",
+		"x/.SSH/config", ".aws/config", "a.tfstate.backup", ".docker/config.json", "wp-config.php.bak", ".cursor/mcp.json.2.bak", ".env.", ".npmrc~", ".\u017fsh/x",
 		"own/audit.jsonl", "OWN/x", "token.txt",
 	}
 	tr := newTree(t, append(secrets, "d/a.txt")...)
@@ -151,7 +151,7 @@ func TestURIs(t *testing.T) {
 }
 
 func TestDecode(t *testing.T) {
-	for _, data := range []string{"é\nb", "\uFEFFé\r\nb", "\xff\xfe\xe9\x00\r\x00\n\x00b\x00", "\xfe\xff\x00\xe9\x00\n\x00b"} {
+	for _, data := range []string{"é\nb", "é\rb", "\uFEFFé\r\nb", "\xff\xfe\xe9\x00\r\x00\n\x00b\x00", "\xfe\xff\x00\xe9\x00\n\x00b"} {
 		text, lossy, err := Decode([]byte(data))
 		check.OK(t, err)
 		check.Equal(t, text, "é\nb")

@@ -20,7 +20,7 @@ var (
 		{".config", "sops"}, {".config", "doctl"}, {".config", "github-copilot"}, {".config", "google-chrome"},
 		{".config", "chromium"}, {".config", "mcpd"}, {"state", "mcpd"}, {"roaming", "gcloud"}, {"roaming", "github cli"},
 		{".docker", "config.json"}, {".m2", "settings.xml"}, {".m2", "settings-security.xml"}, {".gradle", "gradle.properties"},
-		{".bundle", "config"}, {"huggingface", "token"}, {"huggingface", "stored_tokens"}, {"library", "keychains"},
+		{".bundle", "config"}, {".cursor", "mcp.json"}, {"user", "mcp.json"}, {"huggingface", "token"}, {"huggingface", "stored_tokens"}, {"library", "keychains"},
 		{"share", "keyrings"}, {"run", "secrets"}, {"run", "credentials"}, {"etc", "shadow"}, {"etc", "gshadow"},
 	}
 	secretNames = []string{
@@ -69,6 +69,12 @@ func secretEntry(parent, name string, isDir bool) bool {
 			return true
 		}
 	}
+	// A copy such as name.bak or name.2 holds the same secrets.
+	if extension := path.Ext(name); !isDir && extension != name && len(extension) > 1 &&
+		(slices.Contains(backupExtensions, extension) || strings.Trim(extension, ".0123456789") == "") &&
+		secretEntry(parent, strings.TrimSuffix(name, extension), false) {
+		return true
+	}
 	if strings.HasPrefix(name, ".env") {
 		return !isExample(name)
 	}
@@ -78,8 +84,6 @@ func secretEntry(parent, name string, isDir bool) bool {
 func secretFile(name string) bool {
 	extension := path.Ext(name)
 	switch {
-	case slices.Contains(backupExtensions, extension):
-		return secretEntry("", strings.TrimSuffix(name, extension), false)
 	case extension == ".pub", extension == ".env" && isExample(name):
 		return false
 	case slices.Contains(secretNames, name), slices.Contains(secretExtensions, extension):

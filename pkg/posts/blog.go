@@ -155,7 +155,7 @@ func (b *Blog) Problems(ctx context.Context) (problems []string) {
 		switch {
 		case file.problem != nil:
 			problems = append(problems, fmt.Sprintf("the post %q is hidden: %s", file.rel, strings.ReplaceAll(file.problem.Error(), "\n", "; ")))
-		case file.draft && path.Base(file.rel) == "_index.md":
+		case file.draft && !file.bare && path.Base(file.rel) == "_index.md":
 			problems = append(problems, fmt.Sprintf("%q marks its section as a draft, so every post below it is hidden", file.rel))
 		case file.lossy:
 			problems = append(problems, fmt.Sprintf("the post %q has bytes that are not UTF-8. Save it as UTF-8", file.rel))

@@ -70,7 +70,7 @@ func TestOnlyPublishedPostsExist(t *testing.T) {
 		"d.md", yamlPost("date: 2999-01-01"), "e.md", yamlPost("date: 2020-01-01", "publishDate: 2999-01-01"),
 		"f.md", yamlPost("expiryDate: 2020-01-01"), "g.md", "\n\n+++\ndraft = true\n+++\nBody.", "h.md", yamlPost("draft: false", "DRAFT: true"),
 		"2999-01-01-i.md", "Body.", "_drafts/j.md", "Body.", "_k.md", "Body.", "s/_index.md", yamlPost("cascade:", "  draft: true"), "s/l.md", "Body.",
-		"m/index.md", yamlPost("draft: true"), "m/notes.md", yamlPost("title: Notes"), "README.md", "Body.", ".env.md", "Body.",
+		"m/index.md", yamlPost("draft: true"), "m/notes.md", yamlPost("title: Notes"), "README.md", "Body.", "empty.md", "", ".env.md", "Body.",
 		"bad-yaml.md", yamlPost("title: [oops"), "bad-date.md", yamlPost("date: 2024-02-30"), "unsure.md", yamlPost("date: 01/02/2024"),
 		"bad-flag.md", yamlPost("draft: maybe"), "open.md", "---\ndraft: true\nBody.",
 	}
@@ -119,7 +119,7 @@ func TestFilters(t *testing.T) {
 }
 
 func TestSlugsAndAddresses(t *testing.T) {
-	b := blogOf(t, "a/intro.md", "", "b/Intro/index.md", "", "c.md", "", "c/index.md", "", "2024-04-09-hello-world.md", "", "own.md", yamlPost("url: /about/"))
+	b := blogOf(t, "a/intro.md", "x", "b/Intro/index.md", "x", "c.md", "x", "c/index.md", "x", "2024-04-09-hello-world.md", "x", "own.md", yamlPost("url: /about/"))
 	check.Equal(t, listed(t, b, Filter{}), "hello-world a/intro b/Intro c.md c/index.md own")
 	for slug, want := range map[string]string{"intro": "Did you mean: a/intro, b/Intro", "helo-wrld": "Did you mean: hello-world", "zzz": "Search or list"} {
 		_, err := b.Get(t.Context(), slug)

@@ -38,7 +38,8 @@ func parsePost(rel string, data []byte, zone *time.Location) *post {
 	}
 	p.lossy = document.Lossy
 	fields, body, err := splitFrontMatter(document.Text)
-	p.bare = fields == nil
+	// A draft is empty for a moment while an editor saves it.
+	p.bare, p.draft = fields == nil, strings.TrimSpace(document.Text) == ""
 	if p.problem = errors.Join(err, p.read(fields, rel, zone)); p.problem != nil || p.draft {
 		return p
 	}

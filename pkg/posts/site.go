@@ -76,7 +76,7 @@ func (p *post) isHeldBack(indexes map[string][]*post, now time.Time) bool {
 	for folder := path.Dir(p.rel); ; folder = path.Dir(folder) {
 		for _, index := range indexes[folder] {
 			isSection := !isPostPath(index.rel)
-			if isSection && (index.draft || index.problem != nil) {
+			if isSection && ((index.draft && !index.bare) || index.problem != nil) {
 				return true
 			}
 			if !isSection && folder != "." && (!index.isOut(now) || (p.bare && !index.bare)) {

@@ -54,18 +54,25 @@ func (d *Dir) Remove(name string) {
 
 // Write replaces a file in one step: a reader sees the old content or the new.
 func (d *Dir) Write(name string, data []byte) error {
-	if err := os.MkdirAll(d.path, 0o700); err != nil {
+	defer d.grew(len(data))
+	return Replace(d.Path(name), data, 0o600)
+}
+
+// Replace gives any file new content in one step, and makes its folder if need be.
+func Replace(path string, data []byte, mode fs.FileMode) error {
+	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
 		return err
 	}
-	temp, err := os.CreateTemp(d.path, ".write-*")
+	temp, err := os.CreateTemp(filepath.Dir(path), ".write-*")
 	if err != nil {
 		return err
 	}
-	if err = d.finish(temp, data); err == nil {
-		err = os.Rename(temp.Name(), d.Path(name))
+	_, err = temp.Write(data)
+	if err = errors.Join(err, temp.Chmod(mode), temp.Sync(), temp.Close()); err == nil {
+		err = os.Rename(temp.Name(), path)
 	}
 	if err != nil {
-		d.Remove(filepath.Base(temp.Name()))
+		_ = os.Remove(temp.Name()) // The first error is the one to report.
 	}
 	return err
 }
@@ -80,17 +87,16 @@ func (d *Dir) Append(name string, line []byte) error {
 	if err != nil {
 		return err
 	}
-	return d.finish(file, append([]byte{'\n'}, line...))
+	defer d.grew(len(line))
+	_, err = file.Write(append([]byte{'\n'}, line...))
+	return errors.Join(err, file.Close())
 }
 
-func (d *Dir) finish(file *os.File, data []byte) error {
-	_, err := file.Write(data)
-	err = errors.Join(err, file.Close())
-	size := int64(max(len(data), blockSize))
+func (d *Dir) grew(bytes int) {
+	size := int64(max(bytes, blockSize))
 	if total := d.written.Add(size); total > d.maxBytes/8 || (total == size && d.pruneIsDue()) {
 		d.prune()
 	}
-	return err
 }
 
 func (d *Dir) pruneIsDue() bool {
