@@ -22,6 +22,9 @@ linters:
   settings:
     gocognit:
       min-complexity: 30
+    misspell:
+      ignore-rules:
+        - substituters
     nolintlint:
       require-explanation: true
       require-specific: true

@@ -109,8 +109,11 @@ func TestClaudeCode(t *testing.T) {
 		u := rig.NewUser(t).Set("FILE_ROOTS=", "DEFAULT_MODEL=it's odd", "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC=1",
 			"PATH="+bin+":"+filepath.Dir(rig.Need(t, "node"))+":"+os.Getenv("PATH"))
 		out := u.Run(unshare, offline("sh", "-ec", install+"; claude mcp list", rig.Binary(t, "mcpctl"))...).Want(t, 0)
-		check.Has(t, out.Stdout, "Connected")
-		env := entryIn(t, check.Read(t, filepath.Join(u.Home, ".claude.json")), "mcpServers").Env
+		check.Has(t, out.Stdout, "mcpd: "+rig.Binary(t, "mcpd"))
+		// Claude Code starts no server until a person has trusted the folder, so the test starts what it stored.
+		entry := entryIn(t, check.Read(t, filepath.Join(u.Home, ".claude.json")), "mcpServers")
+		check.Has(t, launch(t, u, entry).Call("ollama_list_models", `{}`), "stand-in")
+		env := entry.Env
 		check.Equal(t, []string{env["MCPD_CALL_WAIT"], env["DEFAULT_MODEL"], env["FILE_ROOTS"]}, []string{"20m", "it's odd", ""})
 		if strings.Contains(install, "--write") {
 			check.Has(t, check.Read(t, filepath.Join(u.Home, ".claude/agents/ollama-worker.md")), "name: ollama-worker")
