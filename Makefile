@@ -37,7 +37,7 @@ e2e:
 
 # Rewrites the reference pages and the schema snapshots from the code.
 generate:
-	go test ./docs ./pkg/server -update
+	go test ./docs ./pkg/server -run 'Page|Snapshots' -update
 
 # ONLY=files runs the sections whose name matches.
 bench: build

@@ -14,7 +14,7 @@ let
         args = [
           "-euc"
           # Nix kills a builder that closes its output, as the last command would in the place of bash.
-          "${script}\nexit 0"
+          "export HOME=$TMPDIR\n${script}\nexit 0"
         ];
       }
     );
