@@ -56,7 +56,8 @@ type Place struct {
 	Root string
 }
 
-func (p Place) child(rel string) Place {
+// Child is the place at rel, a slash-separated path below p. The caller must apply the secret rules to it.
+func (p Place) Child(rel string) Place {
 	return Place{Name: join(p.Name, rel), Path: filepath.Join(p.Path, filepath.FromSlash(rel)), Root: p.Root}
 }
 

@@ -84,10 +84,10 @@ func (w *walk) visit(ctx context.Context, dir *os.File, at level) {
 	defer dir.Close()
 	entries, err := dir.ReadDir(-1)
 	if err != nil {
-		w.unread(w.start.child(at.rel).explain(err))
+		w.unread(w.start.Child(at.rel).explain(err))
 	}
 	if slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return e.Name() == ".gitignore" }) {
-		at.ignores = at.ignores.with(w.start.child(join(at.rel, ".gitignore")).Path)
+		at.ignores = at.ignores.with(w.start.Child(join(at.rel, ".gitignore")).Path)
 	}
 	for _, entry := range entries {
 		if ctx.Err() != nil {
@@ -100,7 +100,7 @@ func (w *walk) visit(ctx context.Context, dir *os.File, at level) {
 		}
 		if matched {
 			rel := join(at.rel, entry.Name())
-			found := Entry{Place: w.start.child(rel), Rel: rel, IsDir: entry.IsDir()}
+			found := Entry{Place: w.start.Child(rel), Rel: rel, IsDir: entry.IsDir()}
 			reason = w.pick(&found)
 			w.record(found, reason)
 		}
@@ -114,7 +114,7 @@ func (w *walk) visit(ctx context.Context, dir *os.File, at level) {
 func (w *walk) judge(at level, entry fs.DirEntry) (matched bool, inside []*step, reason Reason) {
 	name, isDir := fold(entry.Name()), entry.IsDir()
 	// A link to a folder would have been entered, so it counts as skipped too.
-	linkedFolder := entry.Type()&fs.ModeSymlink != 0 && isFolder(w.start.child(join(at.rel, entry.Name())).Path)
+	linkedFolder := entry.Type()&fs.ModeSymlink != 0 && isFolder(w.start.Child(join(at.rel, entry.Name())).Path)
 	wanted := false
 	for _, s := range at.steps {
 		goesOn := s.after() != nil && (isDir || linkedFolder)
@@ -165,12 +165,12 @@ func (w *walk) descend(ctx context.Context, parent *os.File, at level, name stri
 		steps: steps, ignores: at.ignores.enter(name),
 	}
 	if next.depth > maxDepth {
-		w.unread(fmt.Errorf("%q is more than %d levels deep. Start a pattern from there", w.start.child(next.rel).Name, maxDepth))
+		w.unread(fmt.Errorf("%q is more than %d levels deep. Start a pattern from there", w.start.Child(next.rel).Name, maxDepth))
 		return
 	}
 	dir, err := openFolderIn(parent, name)
 	if err != nil {
-		w.unread(w.start.child(next.rel).explain(err))
+		w.unread(w.start.Child(next.rel).explain(err))
 		return
 	}
 	select {

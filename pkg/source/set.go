@@ -50,6 +50,11 @@ func (s *Set) AddStream(name string, pipe io.Reader) error {
 	if err != nil {
 		return err
 	}
+	return s.AddText(name, data)
+}
+
+// AddText adds a text that the server read from somewhere other than a file.
+func (s *Set) AddText(name string, data []byte) error {
 	document, err := NewDocument(name, data)
 	if err != nil {
 		return err
