@@ -29,6 +29,7 @@ func rootCommand() *cobra.Command {
 		healthCommand(a),
 		lsCommand(a),
 		readCommand(a),
+		cloneCommand(a),
 		postsCommand(a),
 		toolsCommand(a),
 		callCommand(a),

@@ -21,6 +21,7 @@ const (
 // folder. The error names every bad setting.
 func Load(environ []string, envFile string) (*Settings, error) {
 	s, env, fromFile, err := readSources(environ, envFile)
+	s.Git.inherit(env)
 	problems := []error{err}
 
 	known := map[string]bool{}

@@ -59,6 +59,8 @@ type Git struct {
 	UserName, UserEmail          string
 	Timeout, MaxDuration         time.Duration
 	Token, Host, CAFile          string
+	// SearchPath is PATH, and HookIndex the GIT_INDEX_FILE that git gives a hook.
+	SearchPath, HookIndex string
 }
 
 // SQL covers the databases.

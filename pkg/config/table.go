@@ -82,16 +82,16 @@ func (s *Settings) gitSettings() []Setting {
 	g := &s.Git
 	return []Setting{
 		{Name: "CLONE_ROOT", parse: s.folder(&g.CloneRoot), Meaning: "Where clones go. It is readable too"},
-		{Name: "GIT_ALLOWED_OWNERS", parse: list(&g.AllowedOwners), Meaning: "Whose repositories may be cloned or asked about"},
+		{Name: "GIT_ALLOWED_OWNERS", parse: owners(&g.AllowedOwners), Meaning: "Whose repositories may be cloned or asked about"},
 		{Name: "GIT_ALLOW_WRITE", Default: "false", parse: boolean(&g.AllowWrite), Meaning: "Turns on `git_write`, but never over HTTP"},
 		{Name: "GITHUB_ALLOW_WRITE", Default: "false", parse: boolean(&g.AllowGitHubWrite), Meaning: "Turns on `github_write`, but never over HTTP"},
-		{Name: "GIT_USER_NAME", parse: text(&g.UserName), Meaning: "Needed to commit"},
-		{Name: "GIT_USER_EMAIL", parse: text(&g.UserEmail), Meaning: "Needed to commit"},
-		{Name: "GIT_TIMEOUT", Default: "2m", parse: duration(&g.Timeout), Meaning: "How long git may be silent"},
-		{Name: "GIT_MAX_DURATION", Default: "10m", parse: duration(&g.MaxDuration), Meaning: "How long one git command may take"},
-		{Name: "GITHUB_MCP_TOKEN", Secret: true, parse: text(&g.Token), Meaning: "For private repositories, logs and writes"},
-		{Name: "GITHUB_HOST", Default: "github.com", parse: text(&g.Host), Meaning: "`host[:port]` of GitHub Enterprise"},
-		{Name: "GITHUB_CA_FILE", parse: s.localPath(&g.CAFile), Meaning: "Certificates to trust for that host"},
+		{Name: "GIT_USER_NAME", parse: identityPart(&g.UserName), Meaning: "Needed to commit"},
+		{Name: "GIT_USER_EMAIL", parse: identityPart(&g.UserEmail), Meaning: "Needed to commit"},
+		{Name: "GIT_TIMEOUT", Default: "2m", parse: duration(&g.Timeout), Meaning: "How long git may be silent, and how long a request to GitHub may take"},
+		{Name: "GIT_MAX_DURATION", Default: "10m", parse: duration(&g.MaxDuration), Meaning: "How long one git command, or the download of a log, may take"},
+		{Name: "GITHUB_MCP_TOKEN", Secret: true, parse: headerWord(&g.Token), Meaning: "For private repositories, logs and writes"},
+		{Name: "GITHUB_HOST", Default: "github.com", parse: gitHubHost(&g.Host), Meaning: "`host[:port]` of GitHub Enterprise"},
+		{Name: "GITHUB_CA_FILE", parse: s.existingFile(&g.CAFile), Meaning: "Certificates to trust for that host"},
 	}
 }
 

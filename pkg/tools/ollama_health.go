@@ -14,6 +14,7 @@ import (
 // warnings, and must tell a caller only of what it is granted.
 func diagnoses() []func(context.Context, *Toolbox) []string {
 	return []func(context.Context, *Toolbox) []string{
+		diagnoseGit,
 		diagnosePosts,
 	}
 }

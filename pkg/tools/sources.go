@@ -14,6 +14,11 @@ import (
 // SourceKinds lists what an entry of files can be, besides a path.
 func SourceKinds() []SourceKind {
 	return []SourceKind{
+		diffSource(),
+		stagedSource(),
+		pullSource(),
+		ciSource(),
+		issueSource(),
 		postSource(),
 	}
 }

@@ -14,6 +14,8 @@ import (
 	"mcpd/pkg/audit"
 	"mcpd/pkg/config"
 	"mcpd/pkg/files"
+	"mcpd/pkg/git"
+	"mcpd/pkg/github"
 	"mcpd/pkg/jobs"
 	"mcpd/pkg/ollama"
 	"mcpd/pkg/posts"
@@ -36,6 +38,8 @@ type Toolbox struct {
 	log      *slog.Logger
 	audit    *audit.Log
 	guard    *files.Guard
+	git      *git.Git
+	github   *github.Client
 	blog     *posts.Blog
 
 	ollama *ollama.Client
@@ -68,6 +72,7 @@ func New(settings *config.Settings, way config.Way, log *slog.Logger, auditEcho 
 	}
 	b.life, b.stop = context.WithCancelCause(context.Background())
 	b.guard = files.NewGuard(b.grants.Policy)
+	b.git, b.github = b.newGit(), b.newGitHub()
 	b.blog = newBlog(settings, b.grants)
 	b.jobs = jobs.NewBoard[storedResult](b.life, state("jobs"))
 	b.ollama = ollama.NewClient(ollama.Options{

@@ -1,0 +1,190 @@
+package git
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"mcpd/pkg/files"
+	"mcpd/pkg/source"
+)
+
+// Repo is a repository, or the part of one below a folder, as one call sees it.
+type Repo struct {
+	git *Git
+	// folder is what the caller named, and scope its path below top: empty, or ending in a slash.
+	folder      files.Place
+	top, scope  string
+	dir, common string
+	// own is the repository's configuration, and overrides what makes it harmless.
+	own, overrides []setting
+	// account takes the notes on what was left out.
+	account *source.Set
+}
+
+// Open finds the repository that a caller's folder is in. Only what is below that folder shows.
+func (g *Git) Open(ctx context.Context, folder string, account *source.Set) (*Repo, error) {
+	place, err := g.Guard.Locate(folder)
+	if err != nil {
+		return nil, err
+	}
+	info, err := place.Stat()
+	if err != nil {
+		return nil, err
+	}
+	top := files.RepositoryTop(place.Path)
+	switch {
+	case !info.IsDir():
+		return nil, fmt.Errorf("%q is a file. Name its repository's folder", place.Name)
+	case top == "":
+		return nil, fmt.Errorf("%q is not in a git repository. Name a folder that is", place.Name)
+	}
+	return g.open(ctx, place, top, account)
+}
+
+func (g *Git) open(ctx context.Context, folder files.Place, top string, account *source.Set) (*Repo, error) {
+	r := &Repo{git: g, folder: folder, top: top, account: account}
+	if rel, _ := files.Within(top, folder.Path); rel != "" {
+		r.scope = rel + "/"
+		account.Note(fmt.Sprintf("%s is a subfolder of its repository, and only what is below it shows", source.Printable(folder.Name)))
+	}
+	r.dir, r.common = gitDirs(top)
+	if err := r.disarm(ctx); err != nil {
+		return nil, err
+	}
+	if !r.ownsGitDir() {
+		return nil, fmt.Errorf("%q is refused: its .git leads to another repository, outside the readable folders. The user can add that one to FILE_ROOTS", folder.Name)
+	}
+	return r, nil
+}
+
+// gitDirs follows a .git that is a file or a link. common differs from dir in a linked worktree.
+func gitDirs(top string) (dir, common string) {
+	dir = files.Resolve(filepath.Join(top, ".git"))
+	if target := pathIn(dir, "gitdir: "); target != "" {
+		dir = target
+	}
+	if common = pathIn(filepath.Join(dir, "commondir"), ""); common == "" {
+		common = dir
+	}
+	return dir, common
+}
+
+// pathIn reads one of git's files that hold a path. It returns "" if there is no such file.
+func pathIn(file, prefix string) string {
+	const longest = 8 << 10
+	if info, err := os.Stat(file); err != nil || !info.Mode().IsRegular() || info.Size() > longest {
+		return ""
+	}
+	content, _ := os.ReadFile(file) // Git says what is wrong with one that cannot be read.
+	return resolveFrom(filepath.Dir(file), strings.TrimRight(strings.TrimPrefix(string(content), prefix), "\r\n"))
+}
+
+func resolveFrom(folder, path string) string {
+	if !filepath.IsAbs(path) {
+		// Join would drop "link/..", which the system does not.
+		path = folder + string(filepath.Separator) + path
+	}
+	return files.Resolve(path)
+}
+
+// ownsGitDir keeps a planted .git from showing the history of a repository that was not granted.
+// A worktree's and a submodule's git folders lie elsewhere too, but they point back.
+func (r *Repo) ownsGitDir() bool {
+	dotGit := filepath.Join(r.top, ".git")
+	granted := func(path string) bool {
+		_, inside := files.Within(r.folder.Root, path)
+		return r.folder.Root == "" || path == dotGit || inside
+	}
+	switch {
+	case granted(r.dir) && granted(r.common):
+		return true
+	case r.dir != r.common:
+		return filepath.Dir(filepath.Dir(r.dir)) == r.common && pathIn(filepath.Join(r.dir, "gitdir"), "") == dotGit
+	}
+	return resolveFrom(r.dir, r.setting("core.worktree")) == r.top
+}
+
+// disarm reads the repository's configuration, includes and all, and empties each filter and hook that it defines.
+func (r *Repo) disarm(ctx context.Context) (err error) {
+	r.overrides = nil
+	if r.own, err = r.git.settingsIn(ctx, r.command()); err != nil {
+		return err
+	}
+	for _, s := range r.own {
+		section, name := s.key[:strings.IndexByte(s.key, '.')+1], s.key[:strings.LastIndexByte(s.key, '.')+1]
+		switch {
+		case section == "filter.":
+			r.overrides = append(r.overrides, setting{s.key, ""})
+		case section == "hook." && name != section:
+			r.overrides = append(r.overrides, setting{name + "event", ""}, setting{name + "enabled", "false"})
+		}
+	}
+	if r.setting("core.excludesfile") == "" {
+		r.overrides = append(r.overrides, setting{"core.excludesFile", r.git.GlobalIgnore()})
+	}
+	return nil
+}
+
+// setting returns the repository's value for a key, which must be as git lists it.
+func (r *Repo) setting(key string) string {
+	for _, s := range slices.Backward(r.own) {
+		if s.key == key {
+			return s.value
+		}
+	}
+	return ""
+}
+
+// command names the git folder and the tree outright, which leaves core.worktree and core.bare no say.
+func (r *Repo) command(args ...string) command {
+	env := []string{"GIT_DIR=" + r.dir, "GIT_WORK_TREE=" + r.top}
+	if g := r.git; g.HookIndex != "" && files.RepositoryTop(g.HookFolder) == r.top {
+		env = append(env, "GIT_INDEX_FILE="+g.HookIndex)
+	}
+	return command{args: args, dir: r.top, env: env, settings: r.overrides}
+}
+
+func (r *Repo) run(ctx context.Context, args ...string) ([]byte, error) {
+	return r.git.run(ctx, r.command(args...))
+}
+
+// feed is run with text on stdin.
+func (r *Repo) feed(ctx context.Context, stdin string, args ...string) ([]byte, error) {
+	c := r.command(args...)
+	c.stdin = stdin
+	return r.git.run(ctx, c)
+}
+
+// line is run for a command that prints one line.
+func (r *Repo) line(ctx context.Context, args ...string) (string, error) {
+	out, err := r.run(ctx, args...)
+	return strings.TrimSpace(string(out)), err
+}
+
+// scoped ends a command's arguments with the folder that the caller may see.
+func (r *Repo) scoped(args ...string) []string {
+	if r.scope == "" {
+		return append(args, "--")
+	}
+	return append(args, "--", r.scope)
+}
+
+// relative turns a path from the top into one from the caller's folder.
+func (r *Repo) relative(path string) string {
+	if rel, ok := strings.CutPrefix(path, r.scope); ok && rel != "" {
+		return rel
+	}
+	return "./"
+}
+
+// hides applies the secret rules to a path from the caller's folder.
+func (r *Repo) hides(rel string) bool { return r.git.Guard.Hides(r.folder.Child(rel).Path, false) }
+
+func (r *Repo) isShallow() bool {
+	_, err := os.Stat(filepath.Join(r.common, "shallow"))
+	return err == nil
+}
