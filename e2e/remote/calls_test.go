@@ -17,20 +17,25 @@ func TestCancellationReachesOllama(t *testing.T) {
 	user := rig.NewUser(t).Set("MCPD_CALL_WAIT=0")
 	stall(user)
 	server := user.StartHTTP()
+	audited := func() int { return strings.Count(user.AuditText(), `"outcome":"cancelled"`) }
 	cancelled := func(version string, cancel func(w wire, hangUp func())) {
 		t.Helper()
-		w, before := byHand(t, server).in(version), len(user.Audit())
+		w, before := byHand(t, server).in(version), audited()
 		stream, hangUp := w.chat(withProgress)
 		await(t, stream, "generating")
 		cancel(w, hangUp)
 		awaitRunning(t, user, 0)
-		check.Eventually(t, "the call is audited", func() bool { return len(user.Audit()) > before })
-		check.Equal(t, user.Audit()[before].Outcome, "cancelled")
+		check.Eventually(t, "the call is audited as cancelled", func() bool { return audited() > before })
 	}
 	cancelled(stateless, func(_ wire, hangUp func()) { hangUp() })
 	cancelled(withSessions, func(_ wire, hangUp func()) { hangUp() })
 	cancelled(withSessions, func(w wire, _ func()) {
-		w.post(`{"jsonrpc":"2.0","method":"notifications/cancelled","params":{"requestId":7}}`)
+		const cancel = `{"jsonrpc":"2.0","method":"notifications/cancelled","params":{"requestId":7}}`
+		// Neither another call's ID nor another session may touch it.
+		w.post(strings.Replace(cancel, "7", `"7"`, 1))
+		w.in(withSessions).post(cancel)
+		check.Has(t, server.Connect().Call("ollama_health", "{}"), "1 of 2 running")
+		check.Equal(t, w.post(cancel).status, http.StatusAccepted)
 	})
 	cancelled(withSessions, func(w wire, _ func()) {
 		check.Equal(t, w.send(http.MethodDelete, "").status, http.StatusNoContent)
@@ -104,6 +109,7 @@ func TestWhatIsRefusedBeforeMCP(t *testing.T) {
 			t.Errorf("%s: %.40s gave %.200s, want %s", c.header, c.value, got, c.want)
 		}
 	}
+	check.Has(t, w.post(`{"jsonrpc":"2.0","id":1,"method":"tools/list"}`).String(), "400 mcpd: send initialize first")
 	stranger := w.with("Authorization", "")
 	check.Equal(t, stranger.post("").header.Get("WWW-Authenticate"), `Bearer realm="mcpd"`)
 	check.Equal(t, w.send(http.MethodGet, "").status, http.StatusMethodNotAllowed)

@@ -14,6 +14,9 @@ const maxLoggedBytes = 200
 // exchange is one HTTP request and its reply, as the access log sees them.
 type exchange struct {
 	http.ResponseWriter
+	// wanted is done when the calls in the request should stop.
+	wanted context.Context //nolint:containedctx // The SDK passes on a context's values, but not its end.
+
 	began                        time.Time
 	identity, rpcMethod, refusal string
 	status                       int
@@ -22,11 +25,11 @@ type exchange struct {
 type exchangeKey struct{}
 
 func newExchange(w http.ResponseWriter, request *http.Request) (*exchange, *http.Request) {
-	x := &exchange{ResponseWriter: w, began: time.Now()}
+	x := &exchange{ResponseWriter: w, wanted: request.Context(), began: time.Now()}
 	return x, request.WithContext(context.WithValue(request.Context(), exchangeKey{}, x))
 }
 
-// exchangeOf works on a handler's context too. In a session it gives the exchange that began the session, which has the same identity.
+// exchangeOf works on a handler's context too.
 func exchangeOf(ctx context.Context) *exchange { return ctx.Value(exchangeKey{}).(*exchange) }
 
 func (x *exchange) Unwrap() http.ResponseWriter { return x.ResponseWriter }
@@ -47,7 +50,7 @@ func (x *exchange) extendDeadline() {
 	_ = http.NewResponseController(x.ResponseWriter).SetWriteDeadline(time.Now().Add(writeTimeout)) // If it is closed, the write fails.
 }
 
-// refuse answers a request whose body has not been read.
+// refuse answers a request, whose body need not have been read.
 func (x *exchange) refuse(status int, reason string) {
 	x.refusal = reason
 	// To keep the connection, net/http would wait for the body before it sent the answer.

@@ -8,6 +8,7 @@ import (
 	"net"
 	"net/http"
 	"net/url"
+	"runtime/debug"
 	"time"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
@@ -27,10 +28,8 @@ const (
 	maxHeaderBytes = 64 << 10
 	// keepAliveEvery bounds the silence in a call. Proxies take a long one for a dead server.
 	keepAliveEvery = 10 * time.Second
-
-	versionHeader = "Mcp-Protocol-Version"
-	// firstStateless is the first protocol version without sessions. Versions are dates, and sort as text.
-	firstStateless = "2026-07-28"
+	// quietAfter is when a server that has had no request gives its spare memory back.
+	quietAfter = 10 * time.Second
 )
 
 // HTTP is what ServeHTTP needs besides a toolbox.
@@ -45,7 +44,7 @@ type HTTP struct {
 // ServeHTTP answers on /mcp and /healthz until ctx is done. It then stops all work, and sends what had been generated.
 func ServeHTTP(ctx context.Context, box *tools.Toolbox, listener net.Listener, options HTTP) error {
 	endpoint := newEndpoint(box, options)
-	defer endpoint.sessions.endAll()
+	defer endpoint.tidy.Stop()
 	server := &http.Server{
 		Handler:           endpoint,
 		ReadHeaderTimeout: headerTimeout, ReadTimeout: requestTimeout, WriteTimeout: writeTimeout, IdleTimeout: idleTimeout,
@@ -67,31 +66,27 @@ func ServeHTTP(ctx context.Context, box *tools.Toolbox, listener net.Listener, o
 	return nil
 }
 
-// endpoint guards the SDK's handlers. There are two, since one with sessions refuses
-// the 2026 protocol and one without cannot cancel a 2025 call.
+// endpoint guards the SDK's handler, which keeps nothing from one request to the next.
 type endpoint struct {
 	HTTP
-	stateless, stateful http.Handler
-	sessions            *sessions
+	sdk      http.Handler
+	sessions *sessions
+	// tidy runs when all is quiet. The runtime would take minutes to let go of what a burst left.
+	tidy *time.Timer
 }
 
 func newEndpoint(box *tools.Toolbox, options HTTP) *endpoint {
-	e := &endpoint{HTTP: options, sessions: newSessions(maxSessions)}
 	server := newServer(box, options.Version, func(ctx context.Context, _ mcp.Request) string { return exchangeOf(ctx).identity })
-	server.AddReceivingMiddleware(e.sessions.track)
-	handler := func(stateless bool) http.Handler {
-		return mcp.NewStreamableHTTPHandler(func(*http.Request) *mcp.Server { return server }, &mcp.StreamableHTTPOptions{
-			Stateless: stateless, PropagateRequestCancellation: true, SessionTimeout: sessionIdle,
-			StreamKeepAlive: keepAliveEvery, MaxRequestBodyBytes: MaxRequestBytes,
-			// It would refuse the public Host that a tunnel passes on. screen does its job.
-			DisableLocalhostProtection: true,
-			OnRequestSummary: func(ctx context.Context, summary mcp.StreamableHTTPRequestSummary) {
-				exchangeOf(ctx).rpcMethod = summary.Method
-			},
-		})
-	}
-	e.stateless, e.stateful = handler(true), handler(false)
-	return e
+	server.AddReceivingMiddleware(stopWhenUnwanted)
+	sdk := mcp.NewStreamableHTTPHandler(func(*http.Request) *mcp.Server { return server }, &mcp.StreamableHTTPOptions{
+		Stateless: true, StreamKeepAlive: keepAliveEvery, MaxRequestBodyBytes: MaxRequestBytes,
+		// It would refuse the public Host that a tunnel passes on. screen does its job.
+		DisableLocalhostProtection: true,
+		OnRequestSummary: func(ctx context.Context, summary mcp.StreamableHTTPRequestSummary) {
+			exchangeOf(ctx).rpcMethod = summary.Method
+		},
+	})
+	return &endpoint{HTTP: options, sdk: sdk, sessions: newSessions(maxSessions), tidy: time.AfterFunc(quietAfter, debug.FreeOSMemory)}
 }
 
 func (e *endpoint) ServeHTTP(w http.ResponseWriter, request *http.Request) {
@@ -113,23 +108,15 @@ func (e *endpoint) serveMCP(x *exchange, request *http.Request) {
 	if denial == nil {
 		x.identity, denial = e.Gate.Identify(request)
 	}
-	switch {
-	case denial != nil:
+	if denial != nil {
 		if denial.Status == http.StatusUnauthorized {
 			x.Header().Set("WWW-Authenticate", `Bearer realm="mcpd"`)
 		}
 		x.refuse(denial.Status, denial.Reason)
-	case request.Method != http.MethodPost && request.Method != http.MethodDelete:
-		// The server says nothing unasked, so a GET stream would only sit idle.
-		x.Header().Set("Allow", "POST, DELETE")
-		x.refuse(http.StatusMethodNotAllowed, "this is an MCP endpoint: POST to it, or add its URL to an MCP client")
-	case request.ContentLength > MaxRequestBytes:
-		x.refuse(http.StatusRequestEntityTooLarge, fmt.Sprintf("the request is over the limit of %d MiB. Name files in place of sending their text", MaxRequestBytes>>20))
-	case request.Header.Get(versionHeader) >= firstStateless:
-		e.stateless.ServeHTTP(x, request)
-	default:
-		e.sessions.serve(x, request, e.stateful)
+		return
 	}
+	e.dispatch(x, request)
+	e.tidy.Reset(quietAfter)
 }
 
 // screen keeps out web pages: one that rebinds its own name to this address, and one that posts from another site.

@@ -42,8 +42,8 @@ type sessionTable struct{ *endpoint }
 func newSessionTable(t *testing.T, limit int) sessionTable {
 	t.Helper()
 	e := newEndpoint(httpParts(t))
+	e.tidy.Stop()
 	e.sessions.limit = limit
-	t.Cleanup(e.sessions.endAll)
 	return sessionTable{e}
 }
 
@@ -54,8 +54,8 @@ func (s sessionTable) post(identity, session, body string) *httptest.ResponseRec
 	x, request := newExchange(recorder, httptest.NewRequestWithContext(ctx, http.MethodPost, "/mcp", strings.NewReader(body)))
 	request.Header = http.Header{"Content-Type": {"application/json"}, "Accept": {"*/*"}, sessionHeader: {session}}
 	x.identity = identity
-	s.sessions.serve(x, request, s.stateful)
-	synctest.Wait()
+	s.dispatch(x, request)
+	time.Sleep(time.Second)
 	return recorder
 }
 
@@ -84,7 +84,8 @@ func TestABusySessionIsNotPushedOut(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		s := newSessionTable(t, 1)
 		busy := s.start("a")
-		defer s.sessions.enter(busy, "a", &http.Request{Header: http.Header{}})()
+		defer s.sessions.enter(s.sessions.find(busy, "a"), &runningCall{})()
+		time.Sleep(2 * sessionIdle)
 		check.Has(t, s.post("a", "", initializeRequest).Body.String(), "all 1 sessions are busy")
 		check.Equal(t, s.has("a", busy), true)
 	})
@@ -99,7 +100,6 @@ func TestIdleSessionsExpire(t *testing.T) {
 			check.Equal(t, s.has("a", used), true)
 		}
 		check.Equal(t, s.has("a", idle), false)
-		check.Equal(t, len(s.sessions.byID), 1)
 	})
 }
 
