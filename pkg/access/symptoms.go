@@ -30,7 +30,7 @@ func judge(r reply, endpoint *url.URL) Finding {
 	switch {
 	case r.metadataURL() != "":
 		return passed("401, with an OAuth challenge")
-	case strings.Contains(r.body, `"jsonrpc"`) || (r.status == http.StatusOK && strings.HasPrefix(r.header.Get("Content-Type"), "text/event-stream")):
+	case r.speaksMCP():
 		return Finding{
 			Exposed: true, Saw: "THE SERVER ANSWERS WITH NO AUTHENTICATION. Anyone who can reach this URL can use it",
 			Cure: "Stop the tunnel now, and unset HTTP_ALLOW_ANONYMOUS. " + protect,
@@ -76,6 +76,12 @@ func (r reply) metadataURL() string {
 		}
 	}
 	return ""
+}
+
+// speaksMCP also counts a protocol error, which shows that the request got as far as the server.
+func (r reply) speaksMCP() bool {
+	isStream := strings.HasPrefix(r.header.Get("Content-Type"), "text/event-stream")
+	return r.status <= http.StatusBadRequest && (isStream || strings.Contains(r.body, `"jsonrpc"`))
 }
 
 // isBlock reports whether a firewall could have given the reply.
