@@ -59,6 +59,15 @@ func (e *endpoint) serveInSession(x *exchange, request *http.Request, current *s
 			return
 		}
 		x.Header().Set(sessionHeader, current.id)
+		defer func() {
+			if x.status >= http.StatusBadRequest {
+				e.sessions.end(current)
+			}
+		}()
+	case current == nil && (message.Method == "" || bytes.Contains(message.Params, []byte(mcp.MetaKeyProtocolVersion))):
+		// The SDK has the better words for a malformed message, and for a 2026 one that lacks its headers.
+		e.sdk.ServeHTTP(x, request)
+		return
 	case current == nil:
 		x.refuse(http.StatusBadRequest, fmt.Sprintf("send initialize first, and then its %s with each request; or use %s: %s", sessionHeader, versionHeader, firstStateless))
 		return
