@@ -21,13 +21,6 @@ import (
 // release returns the path of a program that make build made.
 func release(name string) string { return filepath.Join(rig.Repository(), "bin", name) }
 
-// peer prepares an npm package's program, given as name@version, under the user's settings.
-func peer(b *testing.B, u *rig.User, pkg, program string, args ...string) *exec.Cmd {
-	b.Helper()
-	script := filepath.Join(rig.Need(b, "npm", pkg), "node_modules", ".bin", program)
-	return u.Command(rig.Need(b, "node"), append([]string{script}, args...)...)
-}
-
 // medians runs the contestants in turn, so that noise falls on all alike, and
 // returns each one's median. A tenth as many rounds come first, to warm up.
 func medians(rounds int, contestants ...func()) []time.Duration {

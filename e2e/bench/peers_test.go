@@ -14,17 +14,17 @@ import (
 
 func ollamaMCP(b *testing.B, u *rig.User) *exec.Cmd {
 	b.Helper()
-	return peer(b, u.Set("OLLAMA_HOST="+u.Model.URL), "ollama-mcp@2.1.0", "ollama-mcp")
+	return u.Set("OLLAMA_HOST="+u.Model.URL).NPM("ollama-mcp@2.1.0", "ollama-mcp")
 }
 
 func houtini(b *testing.B, u *rig.User) *exec.Cmd {
 	b.Helper()
-	return peer(b, u.Set("HOUTINI_LM_ENDPOINT_URL="+u.Model.URL), "@houtini/lm@3.2.4", "houtini-lm")
+	return u.Set("HOUTINI_LM_ENDPOINT_URL="+u.Model.URL).NPM("@houtini/lm@3.2.4", "houtini-lm")
 }
 
 func filesystem(b *testing.B, u *rig.User, roots ...string) *exec.Cmd {
 	b.Helper()
-	return peer(b, u, "@modelcontextprotocol/server-filesystem@2026.8.31", "mcp-server-filesystem", roots...)
+	return u.NPM("@modelcontextprotocol/server-filesystem@2026.8.31", "mcp-server-filesystem", roots...)
 }
 
 // withEverything configures every toolset. None of it is reached until a call needs it.

@@ -66,12 +66,12 @@ func TestNothingDrivesTheTerminal(t *testing.T) {
 
 func TestAnInterruptKeepsWhatWasStreamed(t *testing.T) {
 	u := rig.NewUser(t)
-	stall(u)
+	u.Stall()
 	ask := rig.Start(t, u.Command("mcpctl", "ask", "Q"))
 	awaitText(t, ask.Out, "so far")
 	check.OK(t, ask.Process.Signal(os.Interrupt))
 	check.Equal(t, ask.Status(), 130)
-	awaitRunning(t, u, 0)
+	u.AwaitRunning(0)
 
 	out := u.Set("OLLAMA_TIMEOUT=1s").Run("mcpctl", "ask", "Q").Want(t, 3)
 	check.Equal(t, out.Stdout, "so far\n")

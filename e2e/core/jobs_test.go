@@ -34,7 +34,7 @@ func collect(t *testing.T, c *rig.Client, args string) (text string) {
 func TestALongCallBecomesAJobThatOutlivesARestart(t *testing.T) {
 	u := rig.NewUser(t).Set("MCPD_CALL_WAIT=200")
 	u.Write("a.txt", numberedText(500))
-	letGo, c := stall(u), u.Connect()
+	letGo, c := u.Stall(), u.Connect()
 	job := startJob(t, c, `{"prompt":"Hi","files":["a.txt"]}`)
 	check.Eventually(t, "the job shows progress", func() bool { return strings.Contains(c.Call("ollama_job", job+"}"), "generating") })
 	check.Has(t, c.Call("ollama_job", `{}`), "ollama_chat  running")
@@ -57,7 +57,7 @@ func TestALongCallBecomesAJobThatOutlivesARestart(t *testing.T) {
 
 func TestAJobThatIsStoppedSaysSo(t *testing.T) {
 	u := rig.NewUser(t).Set("MCPD_CALL_WAIT=200")
-	stall(u)
+	u.Stall()
 	start := func() (*rig.Client, string) {
 		c := u.Connect()
 		job := startJob(t, c, `{"prompt":"Hi"}`)
@@ -66,7 +66,7 @@ func TestAJobThatIsStoppedSaysSo(t *testing.T) {
 	}
 	c, job := start()
 	check.Has(t, collect(t, c, job+`,"cancel":true}`), "so far", "cancelled")
-	awaitRunning(t, u, 0)
+	u.AwaitRunning(0)
 
 	c, job = start()
 	check.OK(t, c.Stdin.Close())

@@ -13,28 +13,6 @@ import (
 	"mcpd/pkg/ollama/ollamatest"
 )
 
-// stall has each chat say something, and then wait until it is let go or the client hangs up.
-func stall(u *rig.User) (letGo chan struct{}) {
-	letGo = make(chan struct{})
-	u.Model.Answer(func(c *ollamatest.Chat) {
-		c.Say("so far")
-		select {
-		case <-letGo:
-			c.Reply(" and the rest")
-		case <-c.Gone:
-		}
-	})
-	return letGo
-}
-
-func awaitRunning(t *testing.T, u *rig.User, want int) {
-	t.Helper()
-	check.Eventually(t, fmt.Sprint(want, " chats are running"), func() bool {
-		now, _ := u.Model.Running()
-		return now == want
-	})
-}
-
 func awaitText(t *testing.T, buffer *rig.Buffer, text string) {
 	t.Helper()
 	check.Eventually(t, "there is "+text, func() bool { return strings.Contains(buffer.String(), text) })
@@ -55,7 +33,7 @@ func inBackground(ctx context.Context, c *rig.Client, args string) <-chan string
 
 func TestCallsQueueAndThenAreRefused(t *testing.T) {
 	u := rig.NewUser(t).Set("OLLAMA_MAX_CONCURRENCY=1", "OLLAMA_MAX_QUEUE=2")
-	letGo, c := stall(u), u.Connect()
+	letGo, c := u.Stall(), u.Connect()
 	var results []<-chan string
 	for i, progress := range []string{"generating", "place 1", "place 2"} {
 		results = append(results, inBackground(t.Context(), c, fmt.Sprintf(`{"prompt":"call %d"}`, i)))
@@ -81,14 +59,14 @@ func TestEveryWayOfStoppingReachesOllama(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			u := rig.NewUser(t)
-			stall(u)
+			u.Stall()
 			c := u.Connect()
 			ctx, cancel := context.WithCancel(t.Context())
 			defer cancel()
 			result := inBackground(ctx, c, `{"prompt":"Hi"}`)
 			awaitText(t, c.Progress, "generating")
 			stop(c, cancel)
-			awaitRunning(t, u, 0)
+			u.AwaitRunning(0)
 			if name == "cancel" {
 				check.Has(t, c.Call("ollama_list_models", `{}`), "stand-in")
 				return
@@ -101,7 +79,7 @@ func TestEveryWayOfStoppingReachesOllama(t *testing.T) {
 
 func TestTheLimitHoldsAcrossProcessesAndAKillFreesTheSlot(t *testing.T) {
 	u := rig.NewUser(t).Set("OLLAMA_MAX_CONCURRENCY=1")
-	letGo := stall(u)
+	letGo := u.Stall()
 	holder := rig.Start(t, u.Command("mcpctl", "ask", "first"))
 	awaitText(t, holder.Out, "so far")
 	c := u.Connect()
@@ -117,13 +95,13 @@ func TestTheLimitHoldsAcrossProcessesAndAKillFreesTheSlot(t *testing.T) {
 func TestSplitWorkRunsInParallelAndLetsAShortCallIn(t *testing.T) {
 	u := rig.NewUser(t).Set("OLLAMA_NUM_CTX=1024", "OLLAMA_MAX_QUEUE=0")
 	u.Write("a.txt", numberedText(1000))
-	letGo, c := stall(u), u.Connect()
+	letGo, c := u.Stall(), u.Connect()
 	long := inBackground(t.Context(), c, `{"prompt":"Sum up","files":["a.txt"]}`)
-	awaitRunning(t, u, 2)
+	u.AwaitRunning(2)
 	short := inBackground(t.Context(), c, `{"prompt":"A short one"}`)
 	awaitText(t, c.Progress, "place 1")
 	letGo <- struct{}{}
-	awaitRunning(t, u, 2)
+	u.AwaitRunning(2)
 	check.Eventually(t, "the short call is third", func() bool {
 		return slices.ContainsFunc(u.Model.Chats(), func(chat *ollamatest.Chat) bool { return strings.Contains(chat.Prompt, "A short one") })
 	})

@@ -102,7 +102,7 @@ func behindAccess(t *testing.T) (c *cloudflare, jwtOf func(email string) string)
 func TestSessionsAndJobsBelongToTheirIdentity(t *testing.T) {
 	t.Parallel()
 	c, jwtOf := behindAccess(t)
-	letGo := stall(c.User)
+	letGo := c.Stall()
 	server := c.Set("MCP_AUTH_TOKEN=0123456789abcdef", "MCPD_CALL_WAIT=100").StartHTTP()
 	const ping = `{"jsonrpc":"2.0","id":8,"method":"ping"}`
 	session := byHand(t, server).with(jwtHeader, jwtOf(owner)).in(withSessions)

@@ -15,7 +15,7 @@ import (
 func TestCancellationReachesOllama(t *testing.T) {
 	t.Parallel()
 	user := rig.NewUser(t).Set("MCPD_CALL_WAIT=0")
-	stall(user)
+	user.Stall()
 	server := user.StartHTTP()
 	audited := func() int { return strings.Count(user.AuditText(), `"outcome":"cancelled"`) }
 	cancelled := func(version string, cancel func(w wire, hangUp func())) {
@@ -24,7 +24,7 @@ func TestCancellationReachesOllama(t *testing.T) {
 		stream, hangUp := w.chat(withProgress)
 		await(t, stream, "generating")
 		cancel(w, hangUp)
-		awaitRunning(t, user, 0)
+		user.AwaitRunning(0)
 		check.Eventually(t, "the call is audited as cancelled", func() bool { return audited() > before })
 	}
 	cancelled(stateless, func(_ wire, hangUp func()) { hangUp() })
@@ -46,7 +46,7 @@ func TestCancellationReachesOllama(t *testing.T) {
 func TestASilentCallIsKeptAlive(t *testing.T) {
 	t.Parallel()
 	user := rig.NewUser(t).Set("MCPD_CALL_WAIT=0")
-	letGo, w := stall(user), byHand(t, user.StartHTTP())
+	letGo, w := user.Stall(), byHand(t, user.StartHTTP())
 	old, _ := w.in(withSessions).chat(withoutProgress)
 	current, _ := w.in(stateless).chat(withoutProgress)
 	// Four of them take the call past the limits on reading a request and on writing a reply.
@@ -70,7 +70,7 @@ func TestSIGTERMReturnsWhatWasGeneratedAndTellsSystemd(t *testing.T) {
 		return string(message[:size])
 	}
 	user := rig.NewUser(t).Set("NOTIFY_SOCKET=" + socket.Name)
-	stall(user)
+	user.Stall()
 	server := user.StartHTTP()
 	check.Equal(t, told(), "READY=1")
 	var streams []*rig.Buffer
@@ -86,7 +86,7 @@ func TestSIGTERMReturnsWhatWasGeneratedAndTellsSystemd(t *testing.T) {
 		await(t, stream, "[ollama]")
 		check.Has(t, stream.String(), "so far", "mcpd was stopped")
 	}
-	awaitRunning(t, user, 0)
+	user.AwaitRunning(0)
 }
 
 func TestWhatIsRefusedBeforeMCP(t *testing.T) {
@@ -110,6 +110,9 @@ func TestWhatIsRefusedBeforeMCP(t *testing.T) {
 		}
 	}
 	check.Has(t, w.post(`{"jsonrpc":"2.0","id":1,"method":"tools/list"}`).String(), "400 mcpd: send initialize first")
+	check.Has(t, w.post("{").String(), "400 malformed")
+	check.Has(t, w.post(`{"jsonrpc":"2.0","id":1,"method":"tools/list","params":{"_meta":{"io.modelcontextprotocol/protocolVersion":"2026-07-28"}}}`).String(),
+		"400", "Mcp-Protocol-Version header is required")
 	stranger := w.with("Authorization", "")
 	check.Equal(t, stranger.post("").header.Get("WWW-Authenticate"), `Bearer realm="mcpd"`)
 	check.Equal(t, w.send(http.MethodGet, "").status, http.StatusMethodNotAllowed)

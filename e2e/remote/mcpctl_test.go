@@ -79,10 +79,10 @@ func TestMcpctlWaitsOutJobsAndJoinsPages(t *testing.T) {
 	check.Has(t, mcpctl.Err.String(), "done_reason=length")
 	check.Lacks(t, mcpctl.Err.String(), "offset=")
 
-	stall(user)
+	user.Stall()
 	mcpctl = start()
-	awaitRunning(t, user, 1)
+	user.AwaitRunning(1)
 	check.OK(t, mcpctl.Process.Signal(os.Interrupt))
 	check.Equal(t, mcpctl.Status(), 130)
-	awaitRunning(t, user, 0)
+	user.AwaitRunning(0)
 }

@@ -1,8 +1,6 @@
 package remote
 
 import (
-	"os/exec"
-	"path/filepath"
 	"testing"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
@@ -22,7 +20,7 @@ func TestOfficialConformance(t *testing.T) {
 	} {
 		for _, scenario := range scenarios {
 			t.Run(version+"/"+scenario, func(t *testing.T) {
-				command := npm(t, user, "@modelcontextprotocol/conformance@0.2.0-alpha.12", "conformance",
+				command := user.NPM("@modelcontextprotocol/conformance@0.2.0-alpha.12", "conformance",
 					"server", "--url", server.URL, "--scenario", scenario, "--spec-version", version)
 				report := rig.Run(t, command).Want(t, 0).Stdout
 				check.Has(t, report, " 0 failed, 0 warnings")
@@ -32,18 +30,13 @@ func TestOfficialConformance(t *testing.T) {
 	}
 }
 
-func npm(t *testing.T, user *rig.User, pkg, program string, args ...string) *exec.Cmd {
-	t.Helper()
-	return user.Command(rig.Need(t, "node"), append([]string{filepath.Join(rig.Need(t, "npm", pkg), "node_modules", ".bin", program)}, args...)...)
-}
-
 func TestMcpRemote(t *testing.T) {
 	t.Parallel()
 	user := rig.NewUser(t).Set("HTTP_ALLOW_FILES=true")
 	server := user.StartHTTP()
 	user.Write("a.txt", "the file's text")
 	user.Set("AUTHORIZATION=Bearer " + server.Token)
-	client := rig.NewClient(t, &mcp.CommandTransport{Command: npm(t, user, "mcp-remote@0.18.3", "mcp-remote", server.URL, "--header", "Authorization:${AUTHORIZATION}")})
+	client := rig.NewClient(t, &mcp.CommandTransport{Command: user.NPM("mcp-remote@0.18.3", "mcp-remote", server.URL, "--header", "Authorization:${AUTHORIZATION}")})
 	check.Equal(t, client.Call("read_file", `{"path":"a.txt"}`), "the file's text")
 	check.Has(t, client.Call("ollama_chat", `{"prompt":"Hi","files":["a.txt"]}`), "done_reason=stop")
 	await(t, client.Progress, "stand-in")

@@ -12,7 +12,6 @@ import (
 
 	"mcpd/e2e/rig"
 	"mcpd/internal/check"
-	"mcpd/pkg/ollama/ollamatest"
 )
 
 const (
@@ -102,28 +101,6 @@ func (w wire) chat(meta string) (stream *rig.Buffer, hangUp func()) {
 }
 
 const withProgress, withoutProgress = `"progressToken":"p"`, `"other":1`
-
-// stall makes the model stop in the middle of each answer, until the channel is closed.
-func stall(user *rig.User) chan struct{} {
-	letGo := make(chan struct{})
-	user.Model.Answer(func(c *ollamatest.Chat) {
-		c.Say("so far")
-		select {
-		case <-letGo:
-			c.Reply(" and the rest")
-		case <-c.Gone:
-		}
-	})
-	return letGo
-}
-
-func awaitRunning(t *testing.T, user *rig.User, want int) {
-	t.Helper()
-	check.Eventually(t, fmt.Sprint(want, " generations run"), func() bool {
-		now, _ := user.Model.Running()
-		return now == want
-	})
-}
 
 func await(t *testing.T, text fmt.Stringer, phrase string) {
 	t.Helper()

@@ -59,6 +59,13 @@ func (u *User) Command(program string, args ...string) *exec.Cmd {
 	return command
 }
 
+// NPM prepares the program of an npm package, given as name@version.
+func (u *User) NPM(pkg, program string, args ...string) *exec.Cmd {
+	u.t.Helper()
+	script := filepath.Join(Need(u.t, "npm", pkg), "node_modules", ".bin", program)
+	return u.Command(Need(u.t, "node"), append([]string{script}, args...)...)
+}
+
 // Run runs a program to its end.
 func (u *User) Run(program string, args ...string) Output {
 	u.t.Helper()
