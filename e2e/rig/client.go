@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"slices"
 	"testing"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
@@ -99,7 +100,7 @@ func (c *Client) Refused(tool, args string) string {
 	return err.Error()
 }
 
-// ToolNames lists the tools on offer.
+// ToolNames lists the tools on offer, in order of name.
 func (c *Client) ToolNames() (names []string) {
 	c.t.Helper()
 	list, err := c.ListTools(c.t.Context(), nil)
@@ -107,5 +108,6 @@ func (c *Client) ToolNames() (names []string) {
 	for _, tool := range list.Tools {
 		names = append(names, tool.Name)
 	}
+	slices.Sort(names)
 	return names
 }

@@ -132,13 +132,13 @@ func (g *Guard) locate(folder Folder, rel string) (Place, error) {
 	local := filepath.Join(folder.Local, filepath.FromSlash(rel))
 	place := Place{Name: name, Path: Resolve(local)}
 	if !g.policy.Anywhere {
-		if place.Root = g.rootOf(place.Path); place.Root == "" {
+		if place.Root = g.rootOf(place.Path, place.Path == local); place.Root == "" {
 			return Place{}, fmt.Errorf("%q is refused: a link in it leads outside the readable folders: %s", name, g.rootList())
 		}
 	}
 	info, err := os.Lstat(place.Path)
 	isDir := err == nil && info.IsDir()
-	if g.Hides(local, isDir) || g.Hides(place.Path, isDir) {
+	if g.Hides(local, isDir) || (place.Path != local && g.Hides(place.Path, isDir)) {
 		return Place{}, secretError(name)
 	}
 	return place, nil
@@ -159,10 +159,14 @@ func (g *Guard) isPrivate(folded string) bool {
 	return false
 }
 
-// rootOf returns the outermost root that holds a path free of links.
-func (g *Guard) rootOf(resolved string) (outermost string) {
+// rootOf returns the outermost root that holds a path free of links. If the path
+// was named without any, its root has none either, and no root needs resolving.
+func (g *Guard) rootOf(resolved string, asNamed bool) (outermost string) {
 	for _, root := range g.policy.Roots {
-		top := Resolve(root.Local)
+		top := root.Local
+		if !asNamed {
+			top = Resolve(top)
+		}
 		if _, ok := Within(top, resolved); ok && (outermost == "" || len(top) < len(outermost)) {
 			outermost = top
 		}

@@ -62,11 +62,14 @@ func (m *machine) lockSlot(ctx context.Context, onPlace func(int)) (unlock func(
 
 // tryLock returns nil if every slot is taken.
 func (m *machine) tryLock() (unlock func()) {
-	_ = os.MkdirAll(m.dir, 0o700) // Locking fails next if this does.
 	for i := range m.slots {
 		slot := m.slot(i)
+		locked, err := slot.TryLock()
+		if err != nil && os.MkdirAll(m.dir, 0o700) == nil {
+			locked, err = slot.TryLock()
+		}
 		// If the folder is unusable, work goes on under this process's own limit.
-		if locked, err := slot.TryLock(); locked || err != nil {
+		if locked || err != nil {
 			return func() { slot.Close() }
 		}
 	}

@@ -3,6 +3,7 @@
 package redact
 
 import (
+	"math"
 	"strings"
 	"sync"
 )
@@ -25,9 +26,9 @@ func Text(text string) (string, []Hit) {
 		copied, row int
 	)
 	starts := prefixStarts()
-	for at := 0; at+2 < len(text); at++ {
-		if !starts[slot(text[at], text[at+1], text[at+2])] {
-			continue
+	for at := 0; ; at++ {
+		if at = nextStart(starts, text, at); at < 0 {
+			break
 		}
 		kind, from, to := find(text, at)
 		if from == to {
@@ -87,12 +88,22 @@ var prefixStarts = sync.OnceValue(func() *[1 << 14]bool {
 	var table [1 << 14]bool
 	for _, rule := range rules {
 		for _, prefix := range rule.prefixes {
-			table[slot(prefix[0], prefix[1], prefix[2])] = true
+			table[slot(uint32(prefix[0])<<16|uint32(prefix[1])<<8|uint32(prefix[2]))] = true
 		}
 	}
 	return &table
 })
 
-func slot(a, b, c byte) uint32 {
-	return (uint32(a)<<16 | uint32(b)<<8 | uint32(c)) * 2654435761 >> 18
+// nextStart returns the first place from an offset on where a prefix may start, or -1.
+func nextStart(starts *[1 << 14]bool, text string, from int) int {
+	var last uint32
+	for i := from; i < len(text); i++ {
+		if last = last<<8 | uint32(text[i]); starts[slot(last)] && i >= from+2 {
+			return i - 2
+		}
+	}
+	return -1
 }
+
+// slot hashes the low three bytes.
+func slot(last uint32) uint32 { return last * (2654435761 << 8 & math.MaxUint32) >> 18 }

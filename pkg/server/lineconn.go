@@ -193,7 +193,7 @@ func (c *lineConn) DropResponse(id jsonrpc.ID) {
 }
 
 func (c *lineConn) Write(_ context.Context, message jsonrpc.Message) error {
-	data, err := jsonrpc.EncodeMessage(message)
+	data, err := encode(message)
 	if err != nil {
 		return err
 	}
@@ -212,6 +212,17 @@ func (c *lineConn) Write(_ context.Context, message jsonrpc.Message) error {
 	}
 	c.reply(call.batch, data)
 	return nil
+}
+
+// encode takes a result as it is. The SDK has just encoded it, and would scan it all again.
+func encode(message jsonrpc.Message) ([]byte, error) {
+	response, ok := message.(*jsonrpc.Response)
+	if !ok || response.Result == nil {
+		return jsonrpc.EncodeMessage(message)
+	}
+	id, err := json.Marshal(response.ID.Raw())
+	line := fmt.Appendf(make([]byte, 0, len(response.Result)+len(id)+40), `{"jsonrpc":"2.0","id":%s,"result":`, id)
+	return append(append(line, response.Result...), '}'), err
 }
 
 // reply sends a reply, which may be nil, or holds it until its batch is whole.

@@ -3,12 +3,15 @@
 // its class, near what common tokenizers spend on it.
 package tokens
 
-import "unicode/utf8"
+import (
+	"strings"
+	"unicode/utf8"
+)
 
 // unit is the weight of one token.
 const unit = 20
 
-var weights = func() (table [256]uint8) {
+var weights = func() (table [256]uint32) {
 	for b := range table {
 		switch {
 		case b >= 'a' && b <= 'z':
@@ -36,26 +39,34 @@ var weights = func() (table [256]uint8) {
 }()
 
 // Estimate returns the likely number of tokens in text.
-func Estimate(text string) int {
-	total := 0
+func Estimate(text string) int { return (weigh(text) + unit - 1) / unit }
+
+func weigh(text string) (total int) {
+	for ; len(text) >= 8; text = text[8:] {
+		total += int(weights[text[0]]+weights[text[1]]+weights[text[2]]+weights[text[3]]) +
+			int(weights[text[4]]+weights[text[5]]+weights[text[6]]+weights[text[7]])
+	}
 	for i := range len(text) {
 		total += int(weights[text[i]])
 	}
-	return (total + unit - 1) / unit
+	return total
 }
 
 // Prefix returns the longest start of text that costs at most limit tokens when
 // each line costs perLine more. It ends between characters.
 func Prefix(text string, limit, perLine int) string {
-	left := (limit - perLine) * unit
-	for i := range len(text) {
-		left -= int(weights[text[i]])
-		if i > 0 && text[i-1] == '\n' {
-			left -= perLine * unit
-		}
-		if left < 0 {
-			return text[:i]
+	left, end := (limit-perLine)*unit, 0
+	// It goes by blocks while they fit, and then by bytes.
+	for _, step := range []int{1024, 32, 1} {
+		for end < len(text) {
+			next := min(end+step, len(text))
+			// A line is charged at its first byte.
+			cost := weigh(text[end:next]) + perLine*unit*strings.Count(text[max(end-1, 0):next-1], "\n")
+			if cost > left {
+				break
+			}
+			left, end = left-cost, next
 		}
 	}
-	return text
+	return text[:end]
 }
