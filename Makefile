@@ -41,7 +41,7 @@ generate:
 
 # ONLY=files runs the sections whose name matches.
 bench: build
-	go test ./e2e/bench -run '^$$' -bench '(?i)$(or $(ONLY),.)' -benchtime 1x -timeout 30m | grep -v ' ns/op$$'
+	go test ./e2e/bench -run '^$$' -bench '(?i:$(or $(ONLY),.))' -benchtime 1x -timeout 30m | grep -v ' ns/op$$'
 
 dist:
 	rm -rf dist
