@@ -73,9 +73,9 @@ func (s *httpServer) dial(era, credential string) (*httpCaller, error) {
 	c := &httpCaller{Conn: conn, in: bufio.NewReader(conn), era: era, headers: credential + "\r\nMcp-Protocol-Version: " + era + "\r\n"}
 	if era == sessionEra {
 		c.send("", `{"jsonrpc":"2.0","id":0,"method":"initialize","params":{"protocolVersion":"2025-11-25","capabilities":{},"clientInfo":{"name":"bench","version":"1"}}}`)
-		if _, err = c.receive(); err == nil {
+		if err = c.receive(); err == nil {
 			c.send("", `{"jsonrpc":"2.0","method":"notifications/initialized"}`)
-			_, err = c.receive()
+			err = c.receive()
 		}
 	}
 	return c, err
@@ -87,10 +87,10 @@ func (c *httpCaller) send(headers, body string) {
 		"%s%sContent-Length: %d\r\n\r\n%s", c.headers, headers, len(body), body)
 }
 
-func (c *httpCaller) receive() ([]byte, error) {
+func (c *httpCaller) receive() error {
 	response, err := http.ReadResponse(c.in, nil)
 	if err != nil {
-		return nil, err
+		return err
 	}
 	defer response.Body.Close()
 	if session := response.Header.Get("Mcp-Session-Id"); session != "" {
@@ -98,9 +98,9 @@ func (c *httpCaller) receive() ([]byte, error) {
 	}
 	body, err := io.ReadAll(response.Body)
 	if response.StatusCode >= http.StatusMultipleChoices || bytes.Contains(body, []byte(`"isError":true`)) || bytes.Contains(body, []byte(`"error":`)) {
-		return nil, fmt.Errorf("%s: %.300s", response.Status, body)
+		return fmt.Errorf("%s: %.300s", response.Status, body)
 	}
-	return body, err
+	return err
 }
 
 func (c *httpCaller) begin(tool, args string) {
@@ -115,8 +115,7 @@ func (c *httpCaller) begin(tool, args string) {
 
 func (c *httpCaller) call(tool, args string) error {
 	c.begin(tool, args)
-	_, err := c.receive()
-	return err
+	return c.receive()
 }
 
 // crowd runs clients at once, of each era in turn. An error fails the benchmark.
