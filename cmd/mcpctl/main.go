@@ -31,6 +31,7 @@ func rootCommand() *cobra.Command {
 		readCommand(a),
 		cloneCommand(a),
 		postsCommand(a),
+		sqlCommand(a),
 		toolsCommand(a),
 		callCommand(a),
 		statsCommand(a),

@@ -100,7 +100,7 @@ func (s *Settings) sqlSettings() []Setting {
 		{Name: connectionPrefix + "<NAME>", Secret: true,
 			Meaning: "A database's URL, exposed as the connection `<name>`. A final `_FILE` always means a file"},
 		{Name: "MCPD_SQL_TIMEOUT", Default: "30s", parse: duration(&s.SQL.Timeout), Meaning: "How long a query may take"},
-		{Name: "MCPD_SQL_ALLOW_FUNCTIONS", parse: list(&s.SQL.AllowFunctions), Meaning: "Your own functions that queries may call"},
+		{Name: "MCPD_SQL_ALLOW_FUNCTIONS", parse: list(&s.SQL.AllowFunctions), Meaning: "Your own functions, views and remote tables that queries may use unchecked, as `name` or `schema.name`"},
 	}
 }
 

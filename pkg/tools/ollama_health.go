@@ -16,6 +16,7 @@ func diagnoses() []func(context.Context, *Toolbox) []string {
 	return []func(context.Context, *Toolbox) []string{
 		diagnoseGit,
 		diagnosePosts,
+		diagnoseDatabases,
 	}
 }
 

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"mcpd/pkg/audit"
+	"mcpd/pkg/database/engine"
 	"mcpd/pkg/redact"
 	"mcpd/pkg/tokens"
 )
@@ -52,8 +53,9 @@ func (b *Toolbox) record(f finished) {
 
 func (f finished) outcome() string {
 	_, refused := errors.AsType[*RefusalError](f.err)
+	_, guarded := errors.AsType[*engine.RefusalError](f.err)
 	switch {
-	case refused:
+	case refused || guarded:
 		return "refused"
 	case f.cancelled:
 		return "cancelled"

@@ -20,6 +20,7 @@ func SourceKinds() []SourceKind {
 		ciSource(),
 		issueSource(),
 		postSource(),
+		sqlSource(),
 	}
 }
 

@@ -13,6 +13,7 @@ import (
 
 	"mcpd/pkg/audit"
 	"mcpd/pkg/config"
+	"mcpd/pkg/database"
 	"mcpd/pkg/files"
 	"mcpd/pkg/git"
 	"mcpd/pkg/github"
@@ -47,6 +48,8 @@ type Toolbox struct {
 	cache  *store.Dir
 	jobs   *jobs.Board[storedResult]
 
+	databases database.Connections
+
 	// life ends every call and job when it is done.
 	life context.Context //nolint:containedctx // It is the toolbox's own, not a call's.
 	stop context.CancelCauseFunc
@@ -71,6 +74,7 @@ func New(settings *config.Settings, way config.Way, log *slog.Logger, auditEcho 
 		cache:    store.New(state("cache"), cacheBytes, cacheAge),
 	}
 	b.life, b.stop = context.WithCancelCause(context.Background())
+	b.databases = grantedDatabases(settings.SQL, b.grants)
 	b.guard = files.NewGuard(b.grants.Policy)
 	b.git, b.github = b.newGit(), b.newGitHub()
 	b.blog = newBlog(settings, b.grants)
@@ -106,6 +110,7 @@ func (b *Toolbox) Close() {
 	b.Stop()
 	b.jobs.Close()
 	b.ollama.Close()
+	b.databases.Close()
 	b.audit.Close()
 }
 

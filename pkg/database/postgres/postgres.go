@@ -1,0 +1,108 @@
+// Package postgres reads PostgreSQL.
+package postgres
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"strings"
+	"sync"
+
+	"github.com/jackc/pgx/v5/pgconn"
+
+	"mcpd/pkg/database/engine"
+)
+
+type postgres struct {
+	engine.Config
+	engine.Pool[*session]
+}
+
+// New returns the engine for a postgres:// URL, whose options are libpq's.
+func New(config engine.Config) (engine.Engine, error) {
+	p := &postgres{Config: config}
+	p.Connect = p.connect
+	return p, nil
+}
+
+// forgetEnvironment is the only way to keep the driver from reading PGHOST, PGOPTIONS, PGSERVICE and the rest.
+var forgetEnvironment = sync.OnceFunc(func() {
+	for _, entry := range os.Environ() {
+		if name, _, _ := strings.Cut(entry, "="); strings.HasPrefix(strings.ToUpper(name), "PG") {
+			os.Unsetenv(name)
+		}
+	}
+})
+
+func (p *postgres) connect(ctx context.Context, database string) (*session, error) {
+	config, err := p.driverConfig()
+	if err != nil {
+		return nil, err
+	}
+	config.Database = cmp.Or(database, config.Database)
+	conn, err := pgconn.ConnectConfig(ctx, config)
+	if refusal, ok := errors.AsType[*pgconn.PgError](err); ok {
+		return nil, fmt.Errorf("%s. Check the connection's URL, and the database's name with list_databases", refusal.Message)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return &session{conn: conn, begin: beginSQL(p.Timeout), statements: map[string]bool{}}, nil
+}
+
+func (p *postgres) driverConfig() (*pgconn.Config, error) {
+	forgetEnvironment()
+	address := *p.URL
+	// Unless the URL names these files, the driver looks for them in the home folder.
+	for _, file := range []string{"passfile", "sslcert", "sslkey", "sslrootcert"} {
+		if !p.URL.Query().Has(file) {
+			address.RawQuery = strings.TrimPrefix(address.RawQuery+"&"+file+"=", "&")
+		}
+	}
+	config, err := pgconn.ParseConfig(address.String())
+	if bad, ok := errors.AsType[*pgconn.ParseConfigError](err); ok {
+		bad.ConnString = "the connection's URL"
+	}
+	if err != nil {
+		return nil, err
+	}
+	config.MaxProtocolMessageBodyLen = engine.MaxRowBytes
+	config.RuntimeParams["application_name"] = cmp.Or(config.RuntimeParams["application_name"], "mcpd")
+	// The lexer depends on these two.
+	config.RuntimeParams["client_encoding"], config.RuntimeParams["standard_conforming_strings"] = "UTF8", "on"
+	return config, nil
+}
+
+func (p *postgres) Query(ctx context.Context, database, sql string, into *engine.Rows) error {
+	tokens, err := gate(sql)
+	if err != nil {
+		return err
+	}
+	if tokens[0].Is("describe", "desc") {
+		return engine.Refuse("PostgreSQL has no DESCRIBE. Use describe_table")
+	}
+	err = p.Use(ctx, database, func(s *session) error {
+		if s.conn.ParameterStatus("standard_conforming_strings") != "on" || s.conn.ParameterStatus("client_encoding") != "UTF8" {
+			return errors.New("the session does not have standard_conforming_strings on and client_encoding UTF8. Take them out of the URL")
+		}
+		if err := guard(ctx, s, tokens, p.Allowed); err != nil {
+			return err
+		}
+		return s.run(ctx, sql, into)
+	})
+	if failure, ok := errors.AsType[*pgconn.PgError](err); ok && failure.Hint != "" {
+		return fmt.Errorf("%w. %s", err, failure.Hint)
+	}
+	return err
+}
+
+// rows runs one query of our own in a transaction.
+func (p *postgres) rows(ctx context.Context, database, sql string) (rows [][]string, err error) {
+	err = p.Use(ctx, database, func(s *session) error {
+		rows, err = s.rows(ctx, sql)
+		return err
+	})
+	return rows, err
+}
