@@ -15,7 +15,7 @@ import (
 func dbhub(b *testing.B, u *rig.User, url string) *exec.Cmd {
 	b.Helper()
 	config := u.Write("dbhub.toml", fmt.Sprintf("[[sources]]\nid = 'db'\ndsn = %q\n[[tools]]\nname = 'execute_sql'\nsource = 'db'\nreadonly = true\nmax_rows = 200\n", url))
-	return peer(b, u, "@bytebase/dbhub@1.4.0", "dbhub", "--transport=stdio", "--config="+config)
+	return u.NPM("@bytebase/dbhub@1.4.0", "dbhub", "--transport=stdio", "--config="+config)
 }
 
 func BenchmarkDatabases(b *testing.B) {
