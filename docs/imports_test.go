@@ -11,8 +11,8 @@ import (
 
 // layers is the order in architecture.md. A package may import only those of earlier layers, and its own subpackages.
 var layers = [][]string{
-	{"lazy", "tokens", "progress", "store", "netfault", "audit"},
-	{"redact", "files", "jobs", "ollama"},
+	{"lazy", "tokens", "progress", "store", "netfault"},
+	{"audit", "redact", "files", "jobs", "ollama"},
 	{"source", "connect"},
 	{"delegate", "posts", "diff", "database"},
 	{"git"},

@@ -1,4 +1,4 @@
-# All that make test needs. Only its npm packages are fetched when it runs.
+# All that make test needs. It fetches MySQL, whose program has the same name as MariaDB's, and its npm packages.
 pkgs:
 pkgs.mkShell {
   packages =
@@ -9,14 +9,17 @@ pkgs.mkShell {
       curl
       deadnix
       git
+      git-lfs
       gnumake
       go
       golangci-lint
       haproxy
+      mariadb
       nix
+      micromamba
       nodejs
       ollama
-      postgresql
+      (postgresql.withPackages (extensions: [ extensions.postgis ]))
       statix
     ]
     ++ lib.optionals stdenv.hostPlatform.isLinux [

@@ -76,6 +76,14 @@ func (p *Process) Kill() {
 	p.wait()
 }
 
+// Again starts the same command once more.
+func (p *Process) Again(t testing.TB) *Process {
+	t.Helper()
+	command := exec.Command(p.Path, p.Args[1:]...)
+	command.Dir, command.Env, command.SysProcAttr = p.Dir, p.Env, p.SysProcAttr
+	return Start(t, command)
+}
+
 // Output is what a finished command gave.
 type Output struct {
 	Stdout, Stderr string

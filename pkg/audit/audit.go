@@ -3,13 +3,14 @@ package audit
 
 import (
 	"encoding/json"
-	"errors"
 	"io"
 	"os"
 	"path/filepath"
 	"strings"
 	"sync"
 	"time"
+
+	"mcpd/pkg/store"
 )
 
 const (
@@ -77,14 +78,7 @@ func (l *Log) Record(entry Entry) error {
 	if err := l.turnTo(now); err != nil {
 		return err
 	}
-	// One appending write, so that lines from several processes never mix.
-	written, err := l.file.Write(line)
-	if err != nil && written > 0 {
-		if info, statErr := l.file.Stat(); statErr == nil {
-			err = errors.Join(err, os.Truncate(l.file.Name(), info.Size()-int64(written)))
-		}
-	}
-	return err
+	return store.AppendWhole(l.file, line)
 }
 
 // turnTo opens the day's file, also again if it was deleted, and drops those past retention.

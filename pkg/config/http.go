@@ -104,18 +104,17 @@ func callers(into *[]string) parser {
 
 func bearerToken(into *string) parser {
 	return func(value string) error {
-		*into = value
-		return CheckToken(value)
+		if *into = value; strings.ContainsFunc(value, func(r rune) bool { return r <= ' ' || r > '~' }) {
+			return errors.New("want the token alone, in ASCII with no spaces")
+		}
+		return nil
 	}
 }
 
-// CheckToken refuses a bearer token that is easy to guess, or that a header cannot carry.
+// CheckToken refuses a bearer token that is easy to guess.
 func CheckToken(token string) error {
 	variety := len(slices.Compact(slices.Sorted(slices.Values([]byte(token)))))
-	switch {
-	case strings.ContainsFunc(token, func(r rune) bool { return r <= ' ' || r > '~' }):
-		return errors.New("want the token alone, in ASCII with no spaces")
-	case len(token) < leastTokenLength || variety < leastTokenVariety:
+	if len(token) < leastTokenLength || variety < leastTokenVariety {
 		return fmt.Errorf("too easy to guess; want at least %d random characters, as from: openssl rand -hex 32", leastTokenLength)
 	}
 	return nil
@@ -124,6 +123,13 @@ func CheckToken(token string) error {
 // checkHTTP finds the HTTP settings that would leave the server more open, or less, than was meant.
 func (s *Settings) checkHTTP() (problems []error) {
 	h := s.HTTP
+	if weak := CheckToken(h.Token); h.Token != "" && weak != nil {
+		if len(h.AllowedHosts) > 0 || !IsLoopback(h.Listen) {
+			problems = append(problems, fmt.Errorf("MCP_AUTH_TOKEN: %w", weak))
+		} else {
+			s.Warnings = append(s.Warnings, fmt.Sprint("MCP_AUTH_TOKEN is ", weak))
+		}
+	}
 	type use struct {
 		setting string
 		isSet   bool

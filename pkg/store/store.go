@@ -78,7 +78,7 @@ func Replace(path string, data []byte, mode fs.FileMode) error {
 }
 
 // Append adds a line to a file. The line break comes first, so that a line
-// torn by a crash or a full disk spoils no other.
+// torn by a crash spoils no other.
 func (d *Dir) Append(name string, line []byte) error {
 	if err := os.MkdirAll(d.path, 0o700); err != nil {
 		return err
@@ -88,8 +88,19 @@ func (d *Dir) Append(name string, line []byte) error {
 		return err
 	}
 	defer d.grew(len(line))
-	_, err = file.Write(append([]byte{'\n'}, line...))
-	return errors.Join(err, file.Close())
+	return errors.Join(AppendWhole(file, append([]byte{'\n'}, line...)), file.Close())
+}
+
+// AppendWhole adds all of the data to a file opened for appending, or none of it if
+// the disk fills. It is one write, so data from several processes never mixes.
+func AppendWhole(file *os.File, data []byte) error {
+	written, err := file.Write(data)
+	if err != nil && written > 0 {
+		if info, statErr := file.Stat(); statErr == nil {
+			err = errors.Join(err, os.Truncate(file.Name(), info.Size()-int64(written)))
+		}
+	}
+	return err
 }
 
 func (d *Dir) grew(bytes int) {
