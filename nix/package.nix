@@ -13,7 +13,7 @@ buildGoModule {
   inherit version;
   src = import ./source.nix;
   # make vendor-hash rewrites this line.
-  vendorHash = "sha256-pHmq41juxkMjg3ru9Ojw0TJqKXeZPc6j6MaNd3j2xG0=";
+  vendorHash = "sha256-S+jUR0EMGrauEz0xDcDUG2E9i9/MfIQ5xRn0D1hba5c=";
 
   subPackages = [
     "cmd/mcpd"
