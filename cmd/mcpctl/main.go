@@ -20,6 +20,11 @@ func rootCommand() *cobra.Command {
 		Example: "  mcpctl ask 'What does this do?' -f main.go\n  mcpctl review src --fail-on high\n  make 2>&1 | mcpctl explain",
 	}
 	a := &app{load: cli.Settings(root), screen: newScreen()}
+	// These belong to some commands only. Knowing that they take no value lets them stand before the command too.
+	for _, name := range []string{"dry-run", "no-cache", "no-stdin", "json"} {
+		root.Flags().Bool(name, false, "")
+		root.Flags().Lookup(name).Hidden = true
+	}
 	root.AddCommand(
 		askCommand(a),
 		saveCommand(a),

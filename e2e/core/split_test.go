@@ -110,7 +110,7 @@ func TestConcatKeepsTheOrder(t *testing.T) {
 
 func TestPlans(t *testing.T) {
 	u := smallWindow(t, 10000)
-	check.Has(t, u.Run("mcpctl", "ask", "Sum up", "-f", "a.txt", "--dry-run").Want(t, 0).Stdout, "10000 lines", "part 2, ", "a.txt#L1-", "likely")
+	check.Has(t, u.Run("mcpctl", "--dry-run", "ask", "Sum up", "-f", "a.txt").Want(t, 0).Stdout, "10000 lines", "part 2, ", "a.txt#L1-", "likely")
 	c := u.Connect()
 	refusal := c.Refused("ollama_chat", `{"prompt":"Sum up","files":["a.txt"]}`)
 	check.Has(t, refusal, "over max_parts (50)", "likely")

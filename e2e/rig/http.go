@@ -5,6 +5,7 @@ import (
 	"net/http"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -28,7 +29,7 @@ var servingAt = regexp.MustCompile(`msg="serving on HTTP" url=(http://(\S+)/mcp)
 // StartHTTP starts mcpd http on a free port, under the user's settings. A wrapper, if given, is a command that ends by running its arguments.
 func (u *User) StartHTTP(wrapper ...string) *HTTPServer {
 	u.t.Helper()
-	line := append(wrapper, Binary(u.t, "mcpd"), "http")
+	line := slices.Concat(wrapper, []string{Binary(u.t, "mcpd"), "http"})
 	command := u.Command(line[0], line[1:]...)
 	command.Env = append(command.Env, "MCPD_LISTEN=127.0.0.1:0")
 	s := &HTTPServer{Process: Start(u.t, command), t: u.t}
