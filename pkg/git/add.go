@@ -19,11 +19,11 @@ func (c *Clone) Add(ctx context.Context, names []string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	out, err := c.run(ctx, slices.Concat(c.listFiles("--modified", "--others"), []string{"--"}, paths)...)
+	listed, err := c.listFiles(ctx, append([]string{"--modified", "--others", "--"}, paths...))
 	if err != nil {
 		return "", err
 	}
-	changed := slices.Compact(records(out))
+	changed := slices.Compact(listed)
 	filters, err := c.filtersOf(ctx, changed)
 	if err != nil {
 		return "", err

@@ -53,13 +53,14 @@ func (r *Repo) compare(ctx context.Context, comparison []string, format ...strin
 	return r.run(ctx, r.scoped(slices.Concat(comparison[:1], options, format, comparison[1:])...)...)
 }
 
-// withNewFiles does a comparison, and meanwhile lists the new files that belong to it.
+// withNewFiles does a comparison, and meanwhile reads the configuration and lists the new files that belong to it.
 func (r *Repo) withNewFiles(ctx context.Context, c Changes, compare func(comparison []string) error) (names []string, err error) {
 	var listing errgroup.Group
+	listing.Go(r.disarmed)
 	if c.inTree() {
 		listing.Go(func() error {
-			out, err := r.run(ctx, r.scoped(r.listFiles("--others")...)...)
-			for _, path := range records(out) {
+			paths, err := r.listFiles(ctx, r.scoped("--others"))
+			for _, path := range paths {
 				names = append(names, r.relative(path))
 			}
 			return err
@@ -76,15 +77,19 @@ func (r *Repo) withNewFiles(ctx context.Context, c Changes, compare func(compari
 }
 
 // listFiles keeps to the user's global ignore rules even where the repository names a file of its own in their place.
-func (r *Repo) listFiles(kinds ...string) []string {
-	args := append([]string{"ls-files", "-z", "--exclude-standard"}, kinds...)
+func (r *Repo) listFiles(ctx context.Context, which []string) ([]string, error) {
+	if err := r.disarmed(); err != nil {
+		return nil, err
+	}
+	args := []string{"ls-files", "-z", "--exclude-standard"}
 	if r.setting("core.excludesfile") != "" {
 		global := r.git.GlobalIgnore()
 		if _, err := os.Stat(global); err == nil {
 			args = append(args, "--exclude-from="+global)
 		}
 	}
-	return args
+	out, err := r.run(ctx, append(args, which...)...)
+	return records(out), err
 }
 
 // Diff returns the changes.

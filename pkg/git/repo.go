@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 
 	"mcpd/pkg/files"
 	"mcpd/pkg/source"
@@ -21,6 +22,8 @@ type Repo struct {
 	dir, common string
 	// own is the repository's configuration, and overrides what makes it harmless.
 	own, overrides []setting
+	// disarmed reads them on first use, so that history need not wait for one more process.
+	disarmed func() error
 	// account takes the notes on what was left out.
 	account *source.Set
 }
@@ -52,9 +55,7 @@ func (g *Git) open(ctx context.Context, folder files.Place, top string, account 
 		account.Note(fmt.Sprintf("%s is a subfolder of its repository, and only what is below it shows", source.Printable(folder.Name)))
 	}
 	r.dir, r.common = gitDirs(top)
-	if err := r.disarm(ctx); err != nil {
-		return nil, err
-	}
+	r.disarmed = sync.OnceValue(func() error { return r.disarm(ctx) })
 	if !r.ownsGitDir() {
 		return nil, fmt.Errorf("%q is refused: its .git leads to another repository, outside the readable folders. The user can add that one to FILE_ROOTS", folder.Name)
 	}
@@ -105,13 +106,13 @@ func (r *Repo) ownsGitDir() bool {
 	case r.dir != r.common:
 		return filepath.Dir(filepath.Dir(r.dir)) == r.common && pathIn(filepath.Join(r.dir, "gitdir"), "") == dotGit
 	}
-	return resolveFrom(r.dir, r.setting("core.worktree")) == r.top
+	return r.disarmed() == nil && resolveFrom(r.dir, r.setting("core.worktree")) == r.top
 }
 
 // disarm reads the repository's configuration, includes and all, and empties each filter and hook that it defines.
 func (r *Repo) disarm(ctx context.Context) (err error) {
 	r.overrides = nil
-	if r.own, err = r.git.settingsIn(ctx, r.command()); err != nil {
+	if r.own, err = r.git.settingsIn(ctx, r.place(command{})); err != nil {
 		return err
 	}
 	for _, s := range r.own {
@@ -139,24 +140,36 @@ func (r *Repo) setting(key string) string {
 	return ""
 }
 
-// command names the git folder and the tree outright, which leaves core.worktree and core.bare no say.
-func (r *Repo) command(args ...string) command {
-	env := []string{"GIT_DIR=" + r.dir, "GIT_WORK_TREE=" + r.top}
+// place names the git folder and the tree outright, which leaves core.worktree and core.bare no say.
+func (r *Repo) place(c command) command {
+	c.dir, c.env = r.top, append(c.env, "GIT_DIR="+r.dir, "GIT_WORK_TREE="+r.top)
 	if g := r.git; g.HookIndex != "" && files.RepositoryTop(g.HookFolder) == r.top {
-		env = append(env, "GIT_INDEX_FILE="+g.HookIndex)
+		c.env = append(c.env, "GIT_INDEX_FILE="+g.HookIndex)
 	}
-	return command{args: args, dir: r.top, env: env, settings: r.overrides}
+	return c
+}
+
+// do runs a command in the repository, with its configuration disarmed.
+func (r *Repo) do(ctx context.Context, c command) ([]byte, error) {
+	if err := r.disarmed(); err != nil {
+		return nil, err
+	}
+	c.settings = slices.Concat(r.overrides, c.settings)
+	return r.git.run(ctx, r.place(c))
+}
+
+// lookBack runs a command that only reads commits and refs. No filter or hook can apply to one.
+func (r *Repo) lookBack(ctx context.Context, stdin string, args ...string) ([]byte, error) {
+	return r.git.run(ctx, r.place(command{args: args, stdin: stdin}))
 }
 
 func (r *Repo) run(ctx context.Context, args ...string) ([]byte, error) {
-	return r.git.run(ctx, r.command(args...))
+	return r.do(ctx, command{args: args})
 }
 
 // feed is run with text on stdin.
 func (r *Repo) feed(ctx context.Context, stdin string, args ...string) ([]byte, error) {
-	c := r.command(args...)
-	c.stdin = stdin
-	return r.git.run(ctx, c)
+	return r.do(ctx, command{args: args, stdin: stdin})
 }
 
 // line is run for a command that prints one line.

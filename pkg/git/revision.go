@@ -13,6 +13,8 @@ const deepen = "The history is shallow: clone again with a greater depth, or wit
 type revision struct {
 	// dots is "", ".." or "...". With none, from is empty.
 	from, dots, to string
+	// parent is the first parent of to, if it has one.
+	parent string
 }
 
 func (v revision) String() string { return v.from + v.dots + v.to }
@@ -38,15 +40,12 @@ func (r *Repo) resolve(ctx context.Context, ref string) (revision, error) {
 	if err != nil {
 		return v, err
 	}
-	names := []string{v.to}
-	if v.dots != "" {
-		names = append(names, v.from)
-	}
+	names := []string{v.to, cmp.Or(v.from, v.to), v.to + "^"}
 	hashes, err := r.commits(ctx, names...)
 	if err != nil {
 		return v, err
 	}
-	for i, hash := range hashes {
+	for i, hash := range hashes[:2] {
 		switch {
 		case hash != "":
 		case r.isShallow():
@@ -55,15 +54,24 @@ func (r *Repo) resolve(ctx context.Context, ref string) (revision, error) {
 			return v, fmt.Errorf("%q names no commit here. List the branches or the log to see what does", names[i])
 		}
 	}
-	if v.to = hashes[0]; v.dots != "" {
+	if v.to, v.parent = hashes[0], hashes[2]; v.dots != "" {
 		v.from = hashes[1]
 	}
 	return v, nil
 }
 
+// resolveOrHead takes no ref for HEAD, which has no hash before the first commit.
+func (r *Repo) resolveOrHead(ctx context.Context, ref string) (revision, error) {
+	if ref != "" {
+		return r.resolve(ctx, ref)
+	}
+	hashes, err := r.commits(ctx, "HEAD", "HEAD^")
+	return revision{to: hashes[0], parent: hashes[1]}, err
+}
+
 // commits returns the hash of each name, or "" if it is no commit.
 func (r *Repo) commits(ctx context.Context, names ...string) ([]string, error) {
-	out, err := r.feed(ctx, strings.Join(names, "^{commit}\n")+"^{commit}\n", "cat-file", "--batch-check=%(objectname) %(objecttype)")
+	out, err := r.lookBack(ctx, strings.Join(names, "^{commit}\n")+"^{commit}\n", "cat-file", "--batch-check=%(objectname) %(objecttype)")
 	hashes := make([]string, len(names))
 	for i, line := range strings.SplitN(string(out), "\n", len(names)) {
 		if hash, kind, _ := strings.Cut(strings.TrimSpace(line), " "); kind == "commit" {
@@ -71,12 +79,6 @@ func (r *Repo) commits(ctx context.Context, names ...string) ([]string, error) {
 		}
 	}
 	return hashes, err
-}
-
-// head returns the hash of HEAD, or "" if there is no commit yet.
-func (r *Repo) head(ctx context.Context) (string, error) {
-	hashes, err := r.commits(ctx, "HEAD")
-	return hashes[0], err
 }
 
 // orEmptyTree gives something to compare with, where there is no commit.
@@ -93,20 +95,16 @@ func (r *Repo) base(ctx context.Context, v revision) (string, error) {
 	case "..":
 		return v.from, nil
 	case "...":
-		base, err := r.line(ctx, "merge-base", v.from, v.to)
+		base, err := r.lookBack(ctx, "", "merge-base", v.from, v.to)
 		if saidNo(err) && r.isShallow() {
 			return "", fmt.Errorf("the two ends of the range have no commit in common here. %s", deepen)
 		} else if saidNo(err) {
 			return "", fmt.Errorf("the two ends of the range have no commit in common. Compare them with two dots, as in %.7s..%.7s", v.from, v.to)
 		}
-		return base, err
+		return strings.TrimSpace(string(base)), err
 	}
-	parents, err := r.commits(ctx, v.to+"^")
-	if err != nil {
-		return "", err
-	}
-	if parents[0] == "" && r.isShallow() {
+	if v.parent == "" && r.isShallow() {
 		r.account.Note(fmt.Sprintf("%.7s has no parent here, so every file shows as new. %s", v.to, deepen))
 	}
-	return r.orEmptyTree(ctx, parents[0])
+	return r.orEmptyTree(ctx, v.parent)
 }

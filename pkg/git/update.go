@@ -24,7 +24,8 @@ type position struct {
 }
 
 func (c *Clone) position(ctx context.Context) (at position, err error) {
-	if at.commit, err = c.head(ctx); err != nil {
+	head, err := c.resolveOrHead(ctx, "")
+	if at.commit = head.to; err != nil {
 		return at, err
 	}
 	ref, err := c.line(ctx, "symbolic-ref", "--quiet", "HEAD")
@@ -147,9 +148,8 @@ var errStranded = errors.New("HEAD has commits that are on no branch. Keep them 
 
 // checkOut runs git switch, which stops rather than overwrite a changed, new or ignored file.
 func (c *Clone) checkOut(ctx context.Context, how ...string) error {
-	command := c.command(append([]string{"switch", "--quiet", "--progress", "--no-guess", "--no-overwrite-ignore", "--no-recurse-submodules"}, how...)...)
-	command.progress = c.progress
-	_, err := c.git.run(ctx, command)
+	args := append([]string{"switch", "--quiet", "--progress", "--no-guess", "--no-overwrite-ignore", "--no-recurse-submodules"}, how...)
+	_, err := c.do(ctx, command{args: args, progress: c.progress})
 	// An includeIf can give each branch a configuration of its own.
 	return cmp.Or(err, c.disarm(ctx))
 }

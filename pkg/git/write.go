@@ -76,10 +76,11 @@ func (c *Clone) Commit(ctx context.Context, message string) (string, error) {
 		return "", errors.New("nothing is staged. Stage the changes with add first")
 	}
 	// With --allow-empty git never falls back on a status, which would run in submodules.
-	command := c.command("commit", "--quiet", "--allow-empty", "--no-verify", "--no-gpg-sign", "--no-status", "--cleanup=whitespace", "--file=-")
-	command.stdin = message
-	command.env = append(command.env, "GIT_AUTHOR_NAME="+name, "GIT_AUTHOR_EMAIL="+email, "GIT_COMMITTER_NAME="+name, "GIT_COMMITTER_EMAIL="+email)
-	if _, err := c.git.run(ctx, command); err != nil {
+	if _, err := c.do(ctx, command{
+		args:  []string{"commit", "--quiet", "--allow-empty", "--no-verify", "--no-gpg-sign", "--no-status", "--cleanup=whitespace", "--file=-"},
+		env:   []string{"GIT_AUTHOR_NAME=" + name, "GIT_AUTHOR_EMAIL=" + email, "GIT_COMMITTER_NAME=" + name, "GIT_COMMITTER_EMAIL=" + email},
+		stdin: message,
+	}); err != nil {
 		return "", err
 	}
 	at, err := c.position(ctx)

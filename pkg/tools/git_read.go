@@ -64,7 +64,7 @@ func (args GitReadArgs) read(ctx context.Context, repo *git.Repo, account *sourc
 	case "branches":
 		return repo.Branches(ctx, cmp.Or(args.Limit, defaultBranches))
 	case "remotes":
-		return repo.Remotes(), nil
+		return repo.Remotes()
 	}
 	changes := git.Changes{Ref: args.Ref, Staged: args.Staged}
 	if args.StatOnly {

@@ -12,24 +12,25 @@ func (c *Clone) url() string { return "https://" + c.git.Host + "/" + c.name.Str
 
 // talk runs a command that reaches GitHub. It is given the URL itself, so that no remote's settings apply.
 func (c *Clone) talk(ctx context.Context, verb string, options []string, refs ...string) ([]byte, error) {
-	if err := c.disarm(ctx); err != nil {
+	if err := c.disarmed(); err != nil {
 		return nil, err
 	}
 	if at := slices.IndexFunc(c.own, redirects); at >= 0 {
 		return nil, fmt.Errorf("git %s is refused: the configuration of %s sets %s, which could send the token or the code elsewhere. Remove it from .git/config there",
 			verb, c.folder.Name, c.git.scrub(withoutCredentials(c.own[at].key)))
 	}
-	command := c.command(slices.Concat([]string{verb}, options, []string{"--", c.url()}, refs)...)
-	command.progress, command.env = c.progress, append(command.env, "GIT_ALLOW_PROTOCOL=https")
-	// After a redirect, git would send the same header to the new host.
-	command.settings = append(slices.Clone(command.settings), setting{"http.followRedirects", "false"}, setting{"push.pushOption", ""})
+	command := command{
+		args: slices.Concat([]string{verb}, options, []string{"--", c.url()}, refs), env: []string{"GIT_ALLOW_PROTOCOL=https"}, progress: c.progress,
+		// After a redirect, git would send the same header to the new host.
+		settings: []setting{{"http.followRedirects", "false"}, {"push.pushOption", ""}},
+	}
 	if c.git.Token != "" {
 		command.settings = append(command.settings, setting{"http.https://" + c.git.Host + "/.extraHeader", "Authorization: Basic " + c.git.basicToken()})
 	}
 	if c.git.CAFile != "" {
 		command.env = append(command.env, "GIT_SSL_CAINFO="+c.git.CAFile)
 	}
-	out, err := c.git.run(ctx, command)
+	out, err := c.do(ctx, command)
 	return out, c.explain(err)
 }
 
