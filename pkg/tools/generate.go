@@ -176,6 +176,8 @@ type Answer struct {
 
 func (a Answer) String() string { return a.Text }
 
+func noAnswer(input *source.Set) fmt.Stringer { return Answer{Complete: len(input.Unread()) == 0} }
+
 // answer plans a task whose result is free text.
 func (c *call) answer(session *delegate.Session, task delegate.Task, input *source.Set) (delegate.Prepared[Result], error) {
 	task.Documents, task.Stream = input.Documents, c.Stream

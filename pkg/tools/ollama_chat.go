@@ -3,7 +3,6 @@ package tools
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"strings"
 
 	"mcpd/pkg/delegate"
@@ -42,7 +41,7 @@ func chat(ctx context.Context, c *call, args ChatArgs) (Result, error) {
 	return c.generate(ctx, generation{
 		CommonArgs: args.CommonArgs,
 		alias:      ollama.Fast,
-		ifEmpty:    func(input *source.Set) fmt.Stringer { return Answer{Complete: len(input.Unread()) == 0} },
+		ifEmpty:    noAnswer,
 		prepare: func(session *delegate.Session, input *source.Set) (delegate.Prepared[Result], error) {
 			return c.answer(session, delegate.Task{Concat: args.Combine == "concat", Ask: delegate.Ask{
 				System: system, Question: args.Prompt, Temperature: args.Temperature,

@@ -47,6 +47,7 @@ func explainError(ctx context.Context, c *call, args ExplainArgs) (Result, error
 	return c.generate(ctx, generation{
 		CommonArgs: args.CommonArgs,
 		alias:      ollama.Deep,
+		ifEmpty:    noAnswer,
 		prepare: func(session *delegate.Session, input *source.Set) (delegate.Prepared[Result], error) {
 			return c.answer(session, delegate.Task{Ask: delegate.Ask{
 				System: baseSystem, Question: question, Temperature: new(0.2),
