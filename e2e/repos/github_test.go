@@ -176,7 +176,8 @@ func TestChecksAndTheirLogs(t *testing.T) {
 	check.Lacks(t, c.Call("github_read", shop("pr_checks", `"number":8`)), "pending")
 	result, prompt = w.ask(c, "ci:acme/shop#8")
 	check.Has(t, result, "no check of acme/shop#8 has failed", "the model was not asked")
-	check.Equal(t, prompt, "")
+	check.Has(t, w.Run("mcpctl", "explain", "-f", "ci:acme/shop#8").Want(t, 0).Stderr, "the model was not asked")
+	check.Equal(t, prompt+w.sent(), "")
 
 	mayReadChecks.Store(false)
 	check.Has(t, c.Call("github_read", shop("check_log", seven)), "failure CI / test", "FAIL TestCart", "the list is partial")

@@ -82,6 +82,8 @@ func TestARepositoryUnderARootRunsNothing(t *testing.T) {
 	fired := w.arm(w.Root)
 	w.git(w.Home, "config", "--file", w.Root+"/.git/config", "core.worktree", outside)
 
+	w.git(w.Home, "config", "--file", w.Root+"/.git/config", "core.bare", "true")
+
 	c := w.Connect()
 	before := snapshot(t, w.Root)
 	all := readEverything(c, w.Root)
@@ -163,9 +165,14 @@ func TestAPlantedGitFolderShowsNoOtherRepository(t *testing.T) {
 	w.write(w.Root, "file/.git", "gitdir: ../../other/.git\n", "borrowed/.git", "gitdir: "+other+"/.git/worktrees/its-worktree\n",
 		"common/.git/commondir", other+"/.git", "common/.git/HEAD", "ref: refs/heads/main\n", "common/.git/gitdir", w.Root+"/common/.git", "link/a", "")
 	check.OK(t, os.Symlink(other+"/.git", w.Root+"/link/.git"))
+	w.write(w.Root, "parts/.git/HEAD", "ref: refs/heads/main\n")
+	for _, part := range []string{"objects", "refs"} {
+		check.OK(t, os.Symlink(other+"/.git/"+part, w.Root+"/parts/.git/"+part))
+	}
 	c := w.Connect()
-	for _, folder := range []string{"file", "borrowed", "common", "link"} {
+	for _, folder := range []string{"file", "borrowed", "common", "link", "parts"} {
 		check.Has(t, c.Refused("git_read", on(filepath.Join(w.Root, folder), "log")), "leads to another repository")
 	}
 	check.Has(t, c.Refused("git_read", on(other, "log")), "outside the readable folders")
+	check.Has(t, w.Set("FILE_ROOTS="+w.Root+";"+other).Connect().Call("git_read", on(w.Root+"/file", "log")), "Not granted")
 }

@@ -83,6 +83,16 @@ func TestThePreCommitHookReviewsWhatWillBeCommitted(t *testing.T) {
 	}
 }
 
+func TestNoTextIsKeptFromAReviewInSilence(t *testing.T) {
+	w := newWorld(t)
+	w.commit(w.Root, "First", "cart.go", "before()\n", "wide.txt", "\xff\xfea\x00")
+	w.commit(w.Root, "Second", "cart.go", "divide(total, 0)\n", ".gitattributes", "*.go -diff\n", "wide.txt", "\xff\xfeb\x00")
+	w.Model.Answer(func(chat *ollamatest.Chat) { chat.Reply(findings("divide(total, 0)")) })
+	out := w.Run("mcpctl", "review", "--diff=HEAD").Want(t, 3)
+	check.Has(t, out.Stdout, "cart.go:1: high")
+	check.Has(t, out.Stderr, "not read: wide.txt", "the change that the commit")
+}
+
 func TestAnEmptyDiffNeedsNoModel(t *testing.T) {
 	w := newWorld(t)
 	check.Has(t, w.Run("mcpctl", "review", "--diff").Want(t, 2).Stderr, "inside a git repository")

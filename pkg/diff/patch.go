@@ -58,20 +58,21 @@ func (p Patch) screen(account *source.Set, show func(File, source.Document) erro
 	omitted := map[string][]string{}
 	for _, file := range p.Files {
 		if (file.Old != "" && p.Hides(file.Old)) || (file.New != "" && p.Hides(file.New)) {
-			file.Omitted = Secret
-		}
-		if file.Omitted != "" {
-			omitted[file.Omitted] = append(omitted[file.Omitted], file.label())
-			continue
+			file.Omitted, file.Hunks = Secret, nil
 		}
 		document, err := file.document()
+		if errors.Is(err, files.ErrBinary) && file.Omitted == "" {
+			file.Omitted = Binary
+		}
 		if document.Name = file.Name(); p.Folder.Path != "" {
 			place := p.Folder.Child(file.Name())
 			document.Name, document.Path = place.Name, place.Path
 		}
 		switch {
-		case errors.Is(err, files.ErrBinary):
-			omitted[Binary] = append(omitted[Binary], file.label())
+		case file.HiddenText():
+			account.Miss(file.label() + ", which git takes for binary, as it does UTF-16. Name the file itself")
+		case file.Omitted != "":
+			omitted[file.Omitted] = append(omitted[file.Omitted], file.label())
 		case err != nil:
 			account.Miss(fmt.Sprintf("%s: %v", file.label(), err))
 		case len(document.Text) > files.MaxFileBytes:
@@ -87,6 +88,9 @@ func (p Patch) screen(account *source.Set, show func(File, source.Document) erro
 	}
 	return nil
 }
+
+// HiddenText reports whether a file that is there after the change counts as binary, though its name is that of a text.
+func (f File) HiddenText() bool { return f.Omitted == Binary && f.New != "" && files.IsTextName(f.New) }
 
 func (f File) renamed() bool { return f.Old != "" && f.New != "" && f.Old != f.New }
 

@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"os"
-	"path"
 	"strings"
 )
 
@@ -62,7 +61,7 @@ func (g *Guard) globStart(folder Folder, pattern string) (start Place, rest stri
 }
 
 func pickText(entry *Entry) Reason {
-	if !isTextName(fold(path.Base(entry.Rel))) {
+	if !IsTextName(entry.Rel) {
 		return SkippedNotText
 	}
 	// If it cannot be examined, reading it reports why.

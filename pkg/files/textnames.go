@@ -23,7 +23,9 @@ const (
 		"version workspace .babelrc .dockerignore .editorconfig .eslintrc .gitattributes .gitignore .htaccess .prettierrc "
 )
 
-func isTextName(folded string) bool {
+// IsTextName reports whether a slash-separated path has the name of a known type of text.
+func IsTextName(name string) bool {
+	folded := fold(path.Base(name))
 	listed := func(list, word string) bool {
 		return !strings.Contains(word, " ") && strings.Contains(list, " "+word+" ")
 	}

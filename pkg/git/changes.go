@@ -1,6 +1,7 @@
 package git
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -10,8 +11,6 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"mcpd/pkg/diff"
-	"mcpd/pkg/files"
-	"mcpd/pkg/source"
 )
 
 // Changes says what to compare. The zero value is all that is not committed, new files included.
@@ -44,13 +43,44 @@ func (r *Repo) comparison(ctx context.Context, c Changes) ([]string, error) {
 	return []string{"diff-tree", "-r", base, v.to}, err
 }
 
-// compare runs a comparison. Renames must be found, so that a secret file cannot pass under a new name.
-func (r *Repo) compare(ctx context.Context, comparison []string, format ...string) ([]byte, error) {
+// compare runs a comparison, on the given paths if there are any. Renames must be found, so that a secret file cannot pass under a new name.
+func (r *Repo) compare(ctx context.Context, comparison, paths []string, format ...string) ([]byte, error) {
 	options := []string{"--find-renames", "-l2000", "--no-ext-diff", "--no-textconv", "--no-color", skipSubmoduleTrees}
 	if r.scope != "" {
 		options = append(options, "--relative="+r.scope)
 	}
-	return r.run(ctx, r.scoped(slices.Concat(comparison[:1], options, format, comparison[1:])...)...)
+	args := slices.Concat(comparison[:1], options, format, comparison[1:])
+	if paths == nil {
+		return r.run(ctx, r.scoped(args...)...)
+	}
+	return r.run(ctx, slices.Concat(args, []string{"--"}, paths)...)
+}
+
+// patch runs a comparison for its text. An attribute such as -diff must not keep source code from a review.
+func (r *Repo) patch(ctx context.Context, comparison []string) ([]diff.File, error) {
+	out, err := r.compare(ctx, comparison, nil, "--patch")
+	if err != nil {
+		return nil, err
+	}
+	changed, err := diff.Parse(out)
+	var paths []string
+	for _, file := range changed {
+		if file.HiddenText() {
+			paths = append(paths, r.scope+file.New, r.scope+cmp.Or(file.Old, file.New))
+		}
+	}
+	if paths == nil {
+		return changed, err
+	}
+	// If this fails, as on a huge file, they stay binary and are named as unread.
+	out, _ = r.compare(ctx, comparison, paths, "--patch", "--text")
+	asText, _ := diff.Parse(out)
+	for i, file := range changed {
+		if at := slices.IndexFunc(asText, func(f diff.File) bool { return f.Old == file.Old && f.New == file.New }); at >= 0 {
+			changed[i] = asText[at]
+		}
+	}
+	return changed, nil
 }
 
 // withNewFiles does a comparison, and meanwhile reads the configuration and lists the new files that belong to it.
@@ -95,11 +125,8 @@ func (r *Repo) listFiles(ctx context.Context, which []string) ([]string, error) 
 // Diff returns the changes.
 func (r *Repo) Diff(ctx context.Context, c Changes) (diff.Patch, error) {
 	patch := diff.Patch{Folder: r.folder, Hides: r.hides}
-	newFiles, err := r.withNewFiles(ctx, c, func(comparison []string) error {
-		out, err := r.compare(ctx, comparison, "--patch")
-		if err == nil {
-			patch.Files, err = diff.Parse(out)
-		}
+	newFiles, err := r.withNewFiles(ctx, c, func(comparison []string) (err error) {
+		patch.Files, err = r.patch(ctx, comparison)
 		return err
 	})
 	if err != nil || !c.inTree() {
@@ -128,48 +155,4 @@ func (r *Repo) withoutLFS(ctx context.Context, changed []diff.File) (kept []diff
 		}
 	}
 	return kept, err
-}
-
-// deletedSecrets maps the text of each deleted secret file to its name. Git sees no rename until the new name is added.
-func (r *Repo) deletedSecrets(changed []diff.File) map[string]string {
-	names := map[string]string{}
-	for _, file := range changed {
-		if file.New == "" && r.hides(file.Old) {
-			names[file.Removed()] = file.Old
-		}
-	}
-	delete(names, "")
-	return names
-}
-
-// readNewFiles reads untracked files as any file is read.
-func (r *Repo) readNewFiles(ctx context.Context, names []string, deletedSecrets map[string]string) (added []diff.File) {
-	count, size := 0, 0
-	for i, name := range names {
-		place := r.folder.Child(name)
-		info, err := os.Lstat(place.Path)
-		switch {
-		case ctx.Err() != nil:
-			return nil
-		case r.hides(name):
-			added = append(added, diff.File{New: name, Omitted: diff.Secret})
-			continue
-		case err == nil && !info.Mode().IsRegular():
-			added = append(added, diff.File{New: name, Omitted: "a link, or another repository"})
-			continue
-		case count == files.MaxFiles || size > source.MaxInputBytes:
-			r.account.Miss(fmt.Sprintf("%s from %s on, past the limits of one call. Ignore them in .gitignore, or name a subfolder",
-				source.Count(len(names)-i, "new file"), source.Printable(name)))
-			return added
-		}
-		data, err := r.git.Guard.Read(place)
-		if err != nil {
-			r.account.Miss(err.Error())
-			continue
-		}
-		file := diff.Added(name, data)
-		file.Old = deletedSecrets[file.Inserted()]
-		added, count, size = append(added, file), count+1, size+len(file.Hunks)
-	}
-	return added
 }

@@ -16,7 +16,7 @@ type stat struct{ added, removed, old, name string }
 type stats []stat
 
 func (r *Repo) stats(ctx context.Context, comparison []string) (all stats, err error) {
-	out, err := r.compare(ctx, comparison, "--numstat", "-z")
+	out, err := r.compare(ctx, comparison, nil, "--numstat", "-z")
 	fields := records(out)
 	for i := 0; i < len(fields); i++ {
 		var s stat

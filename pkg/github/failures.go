@@ -84,17 +84,16 @@ func (r *Repo) failureOf(ctx context.Context, c ciCheck) (f failure) {
 
 // CheckLog gives each failed check's annotations and the last lines of its log.
 func (r *Repo) CheckLog(ctx context.Context, number, lastLines int) (string, error) {
-	const mostLines = 1000
+	// All must fit in one result, or the size cap would cut off the very ends that matter.
+	const mostBytes = 36 << 10
 	failures, text, err := r.failures(ctx, number)
 	if len(failures) == 0 {
 		return text + "No check has failed.\n", err
 	}
-	// All must fit in one result, where the size cap would cut the later jobs off whole.
-	lastLines = min(lastLines, mostLines/len(failures))
 	cut := false
 	for _, f := range failures {
 		text += "\n" + f.report()
-		if end, first := f.log.end(lastLines); end != "" {
+		if end, first := f.log.end(lastLines, mostBytes/len(failures)); end != "" {
 			rows := source.Rows(end)
 			text += fmt.Sprintf("Log, lines %d-%d of %d:\n%s", first, first+rows-1, f.log.lines(), quoted(end))
 			cut = cut || rows < f.log.lines()

@@ -98,8 +98,8 @@ func plain(log string) string {
 
 func (l jobLog) lines() int { return l.FirstLine - 1 + source.Rows(l.Text) }
 
-// end returns the last lines before the runner's own clean-up, and the number of the first.
-func (l jobLog) end(count int) (text string, first int) {
+// end returns as many of the last lines before the runner's own clean-up as fit in room bytes, and the number of the first.
+func (l jobLog) end(count, room int) (text string, first int) {
 	const longestLine = 500
 	text = l.Text
 	if lastError := strings.LastIndex(text, "##[error]"); lastError >= 0 {
@@ -108,11 +108,14 @@ func (l jobLog) end(count int) (text string, first int) {
 		}
 	}
 	rows := strings.SplitAfter(text, "\n")
-	from := max(0, len(rows)-1-count)
-	for i, row := range rows[from:] {
-		if short := fmt.Sprintf("%.*s", longestLine, row); len(short) < len(row)-1 {
-			rows[from+i] = fmt.Sprintf("%s [and %d more bytes]\n", short, len(row)-1-len(short))
+	from := len(rows) - 1
+	for ; from > 0 && count > 0 && room > 0; count-- {
+		from--
+		row := strings.TrimSuffix(rows[from], "\n")
+		if short := fmt.Sprintf("%.*s", longestLine, row); short != row {
+			rows[from] = fmt.Sprintf("%s [and %d more bytes]\n", short, len(row)-len(short))
 		}
+		room -= len(rows[from])
 	}
 	return strings.Join(rows[from:], ""), l.FirstLine + from
 }
