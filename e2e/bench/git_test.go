@@ -29,11 +29,14 @@ func BenchmarkGit(b *testing.B) {
 			u.Write(fmt.Sprintf("pkg%d/sub%d/file%d.go", n%50, n%7, n), fmt.Sprintf("func f%d() {\n%s\tversion(%d)\n%[2]s}\n", n, filler, version))
 		}
 	}
+	const commit = "-c user.name=Bench -c user.email=bench@example.com -c gc.auto=0 commit --message Edit"
 	git("init")()
 	for version := range 30 {
 		edit(1+min(version, 1)*199, version)
-		git("add --all", "-c user.name=Bench -c user.email=bench@example.com -c gc.auto=0 commit --message Edit")()
+		git("add --all", commit)()
 	}
+	edit(10, 30)
+	git("add --all", commit)()
 	edit(400, -1)
 	git("add --all")()
 	edit(200, -2)
@@ -51,12 +54,13 @@ func BenchmarkGit(b *testing.B) {
 	}{
 		{"status", `"op":"status"`, []string{"status --short --branch"}},
 		{"log", `"op":"log"`, []string{"log -20 --oneline"}},
-		{"show", `"op":"show"`, []string{"show --stat"}},
+		{"show", `"op":"show","ref":"HEAD~1"`, []string{"show --stat HEAD~1"}},
 		{"branches", `"op":"branches"`, []string{"branch --all --verbose"}},
 		{"diff, 50 changed and 10 new", `"op":"diff"`, []string{"diff HEAD", "ls-files --others --exclude-standard"}},
 		{"diff, beside git diff alone", `"op":"diff"`, []string{"diff HEAD"}},
 		{"diff, staged", `"op":"diff","staged":true`, []string{"diff --staged"}},
-		{"diff of a range", `"op":"diff","ref":"HEAD~20...HEAD"`, []string{"diff HEAD~20...HEAD"}},
+		{"diff of a range, 50 files", `"op":"diff","ref":"HEAD~20...HEAD~1"`, []string{"diff HEAD~20...HEAD~1"}},
+		{"diff of a commit, 1,000 files", `"op":"diff","ref":"HEAD"`, []string{"diff HEAD~1 HEAD"}},
 	} {
 		took := medians(40, server.calling("git_read", fmt.Sprintf(`{"repo":%q,%s}`, u.Root, c.args)), git(c.plain...))
 		row("git_read "+c.name, ms(took[0]), "git "+ms(took[1]), "goal "+ms(took[1]*13/10+10*time.Millisecond))

@@ -147,6 +147,23 @@ func TestOrdinaryRepositories(t *testing.T) {
 	check.Has(t, w.Set("FILE_ROOTS="+main+"/module").Connect().Call("git_read", on(main+"/module", "log")), "Second")
 }
 
+func TestLimitsAreNamed(t *testing.T) {
+	w := newWorld(t)
+	w.commit(w.Root, "First", "a", "a\n")
+	for n := range 2003 {
+		w.Write(fmt.Sprintf("new/%04d.go", n), "added()\n")
+	}
+	c := w.Connect()
+	check.Has(t, c.Call("git_read", on(w.Root, "diff")), "cut at the size limit", "stat_only", "not read: 3 new files from new/2000.go on")
+	w.write(w.Root, "a", strings.Repeat(strings.Repeat("x", 1023)+"\n", 65<<10))
+	check.Has(t, c.Refused("git_read", on(w.Root, "diff")), "over the limit of 64 MiB")
+
+	// Before 2.31, git ignores the settings in its environment.
+	old := executable(t, w.Home, "old/git", "unset GIT_CONFIG_COUNT; exec "+w.bin+` "$@"`)
+	c = w.Set("PATH=" + filepath.Dir(old)).Connect()
+	check.Has(t, c.Refused("git_read", on(w.Root, "status"))+c.Call("ollama_health", "{}"), "Install git 2.31 or newer", "Warning: this git is too old")
+}
+
 func TestLFSFilesShowOnlyWhenChanged(t *testing.T) {
 	w := newWorld(t)
 	w.Set("PATH=" + filepath.Dir(rig.Need(t, "git-lfs")) + ":" + os.Getenv("PATH"))

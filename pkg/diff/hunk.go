@@ -6,19 +6,12 @@ import (
 	"strconv"
 	"strings"
 
-	"mcpd/internal/lazy"
 	"mcpd/pkg/files"
 	"mcpd/pkg/redact"
 	"mcpd/pkg/source"
 )
 
-var (
-	hunkStart = lazy.Regexp(`^(@@ -(\d{1,9})(?:,\d+)? \+(\d{1,9})(?:,\d+)? @@)(.*)`)
-	// Git cuts the line that it quotes after @@, and no rule knows half a credential or one line of a key.
-	unsafeHeading = lazy.Regexp(`://|[\w+/=-]{16}\d|\d[\w+/=-]{16}|[A-Za-z0-9+/=]{40}|^ [\w+/=]+$`)
-
-	errBadHunk = errors.New("its patch is not in git's format")
-)
+var errBadHunk = errors.New("its patch is not in git's format")
 
 // hunk is an @@ line and the rows after it, each with its sign and without its line break.
 type hunk struct {
@@ -41,19 +34,46 @@ func parseHunks(text string) (hunks []hunk, err error) {
 			last.rows = append(last.rows, line)
 			continue
 		}
-		found := hunkStart().FindStringSubmatch(line)
-		if found == nil {
+		h, ok := parseHeading(line)
+		if !ok {
 			return nil, errBadHunk
-		}
-		h := hunk{heading: found[1]}
-		h.oldStart, _ = strconv.Atoi(found[2]) // The syntax admits only small numbers.
-		h.newStart, _ = strconv.Atoi(found[3])
-		if !unsafeHeading().MatchString(found[4]) {
-			h.heading += redact.String(found[4])
 		}
 		hunks = append(hunks, h)
 	}
 	return hunks, nil
+}
+
+// parseHeading reads "@@ -1,2 +3,4 @@ func name".
+func parseHeading(line string) (h hunk, ok bool) {
+	ranges, quote, closed := strings.Cut(line, " @@")
+	before, after, _ := strings.Cut(ranges, " +")
+	before, opened := strings.CutPrefix(before, "@@ -")
+	h = hunk{heading: ranges + " @@", oldStart: startOf(before), newStart: startOf(after)}
+	if !mayBeCredential(quote) {
+		h.heading += redact.String(quote)
+	}
+	return h, opened && closed && h.oldStart >= 0 && h.newStart >= 0
+}
+
+// startOf reads "START" or "START,COUNT". It returns -1 for anything else.
+func startOf(lines string) int {
+	digits, count, _ := strings.Cut(lines, ",")
+	start, err := strconv.ParseUint(digits, 10, 30)
+	if err != nil || strings.Trim(count, "0123456789") != "" {
+		return -1
+	}
+	return int(start)
+}
+
+// mayBeCredential judges the line that git quotes after @@. Git cuts it short, and no rule knows half a token or one line of a key.
+func mayBeCredential(quote string) bool {
+	const longWord, longestName = 17, 40
+	for word := range strings.FieldsFuncSeq(quote, func(r rune) bool { return !redact.InBase64(r) && r != '_' && r != '-' }) {
+		if word == strings.TrimSpace(quote) || len(word) >= longestName || (len(word) >= longWord && strings.ContainsAny(word, "0123456789")) {
+			return true
+		}
+	}
+	return strings.Contains(quote, "://")
 }
 
 // redact cleans the old and the new text apart, since signs and the other side's lines would break up a key.

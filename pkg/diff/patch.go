@@ -57,7 +57,7 @@ func (p Patch) Text(account *source.Set) (string, error) {
 func (p Patch) screen(account *source.Set, show func(File, source.Document) error) error {
 	omitted := map[string][]string{}
 	for _, file := range p.Files {
-		if (file.Old != "" && p.Hides(file.Old)) || (file.New != "" && p.Hides(file.New)) {
+		if p.Hides(file.Name()) || (file.renamed() && p.Hides(file.Old)) {
 			file.Omitted, file.Hunks = Secret, nil
 		}
 		document, err := file.document()

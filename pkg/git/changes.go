@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"path/filepath"
 	"slices"
 
 	"golang.org/x/sync/errgroup"
@@ -49,11 +50,17 @@ func (r *Repo) compare(ctx context.Context, comparison, paths []string, format .
 	if r.scope != "" {
 		options = append(options, "--relative="+r.scope)
 	}
-	args := slices.Concat(comparison[:1], options, format, comparison[1:])
+	c := command{args: slices.Concat(comparison[:1], options, format, comparison[1:])}
 	if paths == nil {
-		return r.run(ctx, r.scoped(args...)...)
+		c.args = r.scoped(c.args...)
+	} else {
+		c.args = slices.Concat(c.args, []string{"--"}, paths)
 	}
-	return r.run(ctx, slices.Concat(args, []string{"--"}, paths)...)
+	// Two commits need no index, and git takes twice as long if it finds one.
+	if comparison[0] == "diff-tree" {
+		c.env = []string{"GIT_INDEX_FILE=" + filepath.Join(r.dir, "no-index")}
+	}
+	return r.do(ctx, c)
 }
 
 // patch runs a comparison for its text. An attribute such as -diff must not keep source code from a review.

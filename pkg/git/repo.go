@@ -95,10 +95,11 @@ func (r *Repo) setting(key string) string {
 
 // place names the git folder and the tree outright, which leaves core.worktree and core.bare no say.
 func (r *Repo) place(c command) command {
-	c.dir, c.env = r.top, append(c.env, "GIT_DIR="+r.dir, "GIT_WORK_TREE="+r.top)
+	env := []string{"GIT_DIR=" + r.dir, "GIT_WORK_TREE=" + r.top}
 	if g := r.git; g.HookIndex != "" && files.RepositoryTop(g.HookFolder) == r.top {
-		c.env = append(c.env, "GIT_INDEX_FILE="+g.HookIndex)
+		env = append(env, "GIT_INDEX_FILE="+g.HookIndex)
 	}
+	c.dir, c.env = r.top, append(env, c.env...)
 	return c
 }
 

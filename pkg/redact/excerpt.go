@@ -41,6 +41,9 @@ func Excerpt(text string) (string, []Hit) {
 
 // openKey returns the kind of key that a text starts inside, or "".
 func openKey(text string) (kind string) {
+	if !hasLongRun(text) && !strings.Contains(text, "PRIVATE KEY") {
+		return ""
+	}
 	// A key's last line is short, so one line that is not plainly material may come before its footer.
 	odd, previous := false, ""
 	for line := range strings.Lines(text) {
@@ -66,6 +69,25 @@ func openKey(text string) (kind string) {
 		previous = line
 	}
 	return kind
+}
+
+// hasLongRun spares nearly all text the regular expressions.
+func hasLongRun(text string) bool {
+	const shortestLine = 40
+	run := 0
+	for i := range len(text) {
+		if run++; !InBase64(rune(text[i])) {
+			run = 0
+		} else if run == shortestLine {
+			return true
+		}
+	}
+	return false
+}
+
+// InBase64 reports whether base64 uses a character.
+func InBase64(r rune) bool {
+	return r >= 'a' && r <= 'z' || r >= 'A' && r <= 'Z' || r >= '/' && r <= '9' || r == '+' || r == '='
 }
 
 // isWrappedBase64 wants both letter cases, which a hash in hexadecimal does not have.
