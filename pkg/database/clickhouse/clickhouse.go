@@ -60,16 +60,22 @@ type profile struct {
 	readonly         string
 	database         string
 	hasUserFunctions bool
+	// remote are the databases that stand for a folder or another server. Some list no tables.
+	remote []string
 }
 
 func (c *clickhouse) askProfile(ctx context.Context, database string) (profile, error) {
-	rows, err := c.rows(ctx, database, "SELECT value, currentDatabase(), version() FROM system.settings WHERE name = 'readonly'")
-	if err != nil || len(rows) != 1 {
+	rows, err := c.rows(ctx, database, `SELECT value, currentDatabase(), version(), (SELECT arrayStringConcat(groupArray(name), '\n') FROM system.databases
+		WHERE engine NOT IN ('Ordinary', 'Atomic', 'Memory', 'Lazy', 'Replicated', 'Shared', 'Dictionary') AND engine NOT LIKE 'Materialize%')
+		FROM system.settings WHERE name = 'readonly'`)
+	if err != nil || len(rows) != 1 || len(rows[0]) != 4 {
 		return profile{}, cmp.Or(err, errNotClickHouse)
 	}
 	var year, month int
 	_, _ = fmt.Sscanf(rows[0][2], "%d.%d", &year, &month) // What is not a version counts as old.
-	return profile{readonly: rows[0][0], database: rows[0][1], hasUserFunctions: year > 21 || (year == 21 && month >= 10)}, nil
+	return profile{
+		readonly: rows[0][0], database: rows[0][1], hasUserFunctions: year > 21 || (year == 21 && month >= 10), remote: strings.Split(rows[0][3], "\n"),
+	}, nil
 }
 
 func (c *clickhouse) Query(ctx context.Context, database, sql string, into *engine.Rows) error {

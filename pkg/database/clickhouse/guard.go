@@ -34,7 +34,7 @@ func (w *walk) check(ctx context.Context, tokens sqltext.Tokens, database, via s
 	if err := w.checkCalls(ctx, tokens, database, via); err != nil || tokens.OnlyDescribes() {
 		return err
 	}
-	condition, err := tablesOf(tokens, database)
+	condition, err := w.tablesOf(tokens, database, via)
 	if err != nil || condition == "" {
 		return err
 	}
@@ -131,7 +131,7 @@ func (w *walk) checkFunction(ctx context.Context, name, origin, create, database
 }
 
 // tablesOf is the condition for each table that a text could name.
-func tablesOf(tokens sqltext.Tokens, database string) (string, error) {
+func (w *walk) tablesOf(tokens sqltext.Tokens, database, via string) (string, error) {
 	var conditions []string
 	names, started := map[string][]string{}, false
 	for i, token := range tokens {
@@ -156,6 +156,12 @@ func tablesOf(tokens sqltext.Tokens, database string) (string, error) {
 		started = started || token.Is("from", "table", "to", "describe", "desc") || strings.HasSuffix(word, "in") || strings.HasSuffix(word, "ignoreset")
 	}
 	for database, names := range names {
+		if database != "" && slices.Contains(w.profile.remote, database) {
+			if !w.Allowed.Has("", database) {
+				return "", engine.RefuseUnvouched("the database "+database, via, "reaches files or another server")
+			}
+			continue
+		}
 		conditions = append(conditions, "database = "+quote(database)+" AND name IN "+list(names))
 	}
 	return strings.Join(conditions, " OR "), nil

@@ -29,7 +29,12 @@ var lexer sqltext.Lexer = func(rest string, _ sqltext.Tokens) (sqltext.Token, er
 	case strings.ContainsFunc(word, beyondASCII) || strings.Contains(word, "$"):
 		return sqltext.Token{}, engine.Refuse("%.30q has a character that needs quotes. Put a name in backticks and a text in plain apostrophes", word)
 	}
-	return sqltext.DigitLedWord(rest), nil
+	token := sqltext.DigitLedWord(rest)
+	// In 1_000. and 0x1. the dot is the number's, and no name follows it.
+	if token.IsName() && strings.HasPrefix(rest[token.Size:], ".") && sqltext.NumberSize(rest[token.Size:]) == 0 {
+		return token, engine.Refuse("%.30q could be a number or a name. Drop the dot, or put the name in backticks", rest[:token.Size+1])
+	}
+	return token, nil
 }
 
 func beyondASCII(r rune) bool { return r >= utf8.RuneSelf }

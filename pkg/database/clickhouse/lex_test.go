@@ -10,7 +10,7 @@ func FuzzGate(f *testing.F) {
 	sqltexttest.Fuzz(f, func(sql string) error {
 		tokens, err := gate(sql)
 		if err == nil {
-			_, err = tablesOf(tokens, "shop")
+			_, err = new(walk).tablesOf(tokens, "shop", "")
 		}
 		return err
 	}, "sleep(1)", nil)

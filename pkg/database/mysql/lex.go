@@ -57,7 +57,7 @@ func (m mode) lex(rest string, before sqltext.Tokens) (sqltext.Token, error) {
 	case strings.HasPrefix(rest, ":="), strings.HasPrefix(rest, `\N`):
 		return sqltext.Plain(sqltext.Symbol, rest, 2), nil
 	case c == '@':
-		return sqltext.Plain(sqltext.Symbol, rest, 1+sqltext.WordSize(rest[1:])), nil
+		return variable(rest), nil
 	}
 	word, number := sqltext.WordSize(rest), sqltext.NumberSize(rest)
 	if word > 0 && (number == 0 || before.At(len(before)-1).Is(".") || sqltext.DigitLedWord(rest).IsName()) {
@@ -68,6 +68,15 @@ func (m mode) lex(rest string, before sqltext.Tokens) (sqltext.Token, error) {
 		return sqltext.Token{}, engine.Refuse("a number runs into a word at %.20q. Put a space between them, or quote the name", rest)
 	}
 	return sqltext.Token{}, nil
+}
+
+// variable reads @name, in which a dot is one more character.
+func variable(rest string) sqltext.Token {
+	size := 1 + sqltext.WordSize(rest[1:])
+	for strings.HasPrefix(rest[size:], ".") {
+		size += 1 + sqltext.WordSize(rest[size+1:])
+	}
+	return sqltext.Plain(sqltext.Symbol, rest, size)
 }
 
 func comment(rest string) (sqltext.Token, error) {

@@ -117,7 +117,7 @@ func (w *walk) follow(from reached, rows [][]string) error {
 	var onward [][]string
 	for _, row := range rows {
 		switch fact, schema, name := row[0], row[2], row[3]; fact {
-		case "stable", "volatile", "volatile C":
+		case "stable", "stable C", "volatile", "volatile C":
 			if err := w.judgeFunction(from, fact, schema, name); err != nil {
 				return err
 			}
@@ -149,21 +149,20 @@ func (w *walk) follow(from reached, rows [][]string) error {
 }
 
 func (w *walk) judgeFunction(function reached, fact, schema, name string) error {
-	if function.oid < firstUserOID {
-		if actsThoughStable(name) || (fact != "stable" && !isHarmless(name)) {
-			return engine.RefuseBuiltIn(name, function.via)
-		}
-		return nil
-	}
-	w.session.ranUserCode = true
-	if fact == "volatile C" && isHarmless(name) || w.allowed.Has(schema, name) {
-		return nil
-	}
-	if slices.Contains(runsSQLText, name) {
+	volatility, compiled := strings.CutSuffix(fact, " C")
+	volatile := volatility == "volatile"
+	switch builtIn := function.oid < firstUserOID; {
+	case builtIn && (actsThoughStable(name) || (volatile && !isHarmless(name))):
+		return engine.RefuseBuiltIn(name, function.via)
+	case builtIn || (compiled && isHarmless(name)):
+	case w.allowed.Has(schema, name):
+		w.session.ranUserCode = true
+	case slices.Contains(runsSQLText, name):
 		return engine.RefuseUnvouched(schema+"."+name+"()", function.via, "runs SQL that the guard cannot see")
-	}
-	if fact != "stable" {
+	case volatile:
 		return engine.RefuseUnvouched(schema+"."+name+"()", function.via, "is VOLATILE, so it may act")
+	case !compiled:
+		w.session.ranUserCode = true
 	}
 	return nil
 }

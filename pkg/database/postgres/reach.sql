@@ -3,7 +3,7 @@
 SELECT o.position, step.*
 FROM unnest($1::text[], $2::oid[]) WITH ORDINALITY AS o(kind, id, position),
 LATERAL (
-	SELECT CASE WHEN p.provolatile <> 'v' THEN 'stable' WHEN p.prolang IN (12, 13) THEN 'volatile C' ELSE 'volatile' END,
+	SELECT CASE WHEN p.provolatile = 'v' THEN 'volatile' ELSE 'stable' END || CASE WHEN p.prolang IN (12, 13) THEN ' C' ELSE '' END,
 		0::oid, (SELECT nspname::text FROM pg_namespace WHERE oid = p.pronamespace), p.proname::text
 	FROM pg_proc p WHERE o.kind = 'function' AND p.oid = o.id
 	UNION ALL

@@ -19,7 +19,7 @@ type session struct {
 	begin string
 	// statements are those that are prepared. They hold plans, and never a verdict.
 	statements map[string]bool
-	// ranUserCode is set if the statement can reach a function that is not built in.
+	// ranUserCode is set if the statement can reach a function that the user wrote or admitted.
 	ranUserCode bool
 }
 

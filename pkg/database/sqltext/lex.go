@@ -33,8 +33,8 @@ func (own Lexer) Lex(text string) (tokens Tokens, err error) {
 			continue
 		case token.Kind == Symbol:
 			token.Key = token.Text
-		case token.Kind == Word && !tokens.At(len(tokens)-1).Is("."):
-			token.Key = LowerASCII(token.Text)
+		case token.Kind == Word:
+			token.Key = tokens.keyOfNext(token.Text)
 		}
 		if token.Is(")", "]") {
 			depth = max(depth-1, 0)
@@ -48,6 +48,15 @@ func (own Lexer) Lex(text string) (tokens Tokens, err error) {
 		tokens = append(tokens, token)
 	}
 	return tokens, nil
+}
+
+// keyOfNext is empty for a word that is a name, as in t.into and in 1 AS as.
+func (t Tokens) keyOfNext(word string) string {
+	key, last, owner := LowerASCII(word), t.At(len(t)-1), t.At(len(t)-2)
+	if (last.Is(".") && (owner.IsName() || owner.Is(")", "]"))) || (last.Is("as") && key == "as") {
+		return ""
+	}
+	return key
 }
 
 // standard reads the forms that the engines agree on.
