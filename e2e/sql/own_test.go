@@ -1,11 +1,13 @@
 package sql
 
 import (
+	"os"
 	"path/filepath"
 	"strings"
 	"testing"
 
 	"mcpd/e2e/rig"
+	"mcpd/e2e/sql/servers"
 	"mcpd/internal/check"
 )
 
@@ -88,6 +90,18 @@ func testMySQL(t *testing.T, s *shop) {
 		check.Has(t, blind.Set("MCPD_SQL_ALLOW_FUNCTIONS=shop.paid").Connect().Call("run_query", query("SELECT count(*) FROM paid")), `[["2"]]`)
 	})
 
+	t.Run("a dropped session is replaced, and a kept one sees new rows", func(t *testing.T) {
+		client := s.user(t, "reader").Connect()
+		s.Do("CREATE TABLE growing (a int)")
+		check.Has(t, client.Call("run_query", query("SELECT count(*) FROM growing")), `[["0"]]`)
+		s.Do("INSERT INTO growing VALUES (1)")
+		check.Has(t, client.Call("run_query", query("SELECT count(*) FROM growing")), `[["1"]]`)
+		id := s.Do("SELECT max(id) FROM information_schema.processlist WHERE user = 'reader'")
+		s.Do("KILL " + id)
+		check.Eventually(t, "it is gone", func() bool { return s.Do("SELECT count(*) FROM information_schema.processlist WHERE id = "+id) == "0" })
+		check.Has(t, client.Call("run_query", query("SELECT 2")), `[["2"]]`)
+	})
+
 	t.Run("a socket, and a URL with no database", func(t *testing.T) {
 		u := rig.NewUser(t).Set("MCPD_DB_DB=" + strings.TrimSuffix(s.URL("admin"), "shop") + "?socket=" + filepath.Join(s.Dir, "socket"))
 		check.Has(t, u.Run("mcpctl", "sql", "db", "SELECT * FROM orders").Want(t, 1).Stderr, "list_databases")
@@ -150,6 +164,16 @@ func testSQLite(t *testing.T, s *shop) {
 		client := s.user(t, "admin").Connect()
 		check.Has(t, client.Refused("run_query", query("SELECT randomblob(900000000)")), "memory")
 		check.Has(t, client.Call("run_query", query("SELECT 1")), `[["1"]]`)
+	})
+
+	t.Run("a file that is replaced is read anew", func(t *testing.T) {
+		first, second := servers.SQLite(t), servers.SQLite(t)
+		first.Do("CREATE TABLE t AS SELECT 'old' AS a")
+		second.Do("CREATE TABLE t AS SELECT 'new' AS a")
+		client := rig.NewUser(t).Set("MCPD_DB_DB=" + first.URL("")).Connect()
+		check.Has(t, client.Call("run_query", query("SELECT a FROM t")), "old")
+		check.OK(t, os.Rename(filepath.Join(second.Dir, "shop.db"), filepath.Join(first.Dir, "shop.db")))
+		check.Has(t, client.Call("run_query", query("SELECT a FROM t")), "new")
 	})
 
 	t.Run("a writer's log is read, and the writer is not held up", func(t *testing.T) {

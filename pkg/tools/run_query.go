@@ -37,10 +37,12 @@ func runQuery(ctx context.Context, c *call, args RunQueryArgs) (Result, error) {
 	if err != nil {
 		return Result{}, err
 	}
-	answer := database.NewAnswer(rows)
+	var answer database.Answer
 	// The size cap cuts text, which would leave broken JSON.
 	if c.grants.Way.IsMCP() {
 		answer, err = database.FitAnswer(rows, MaxResultTokens)
+	} else {
+		answer = database.NewAnswer(rows)
 	}
 	return Result{Body: answer, Incomplete: answer.Truncated}, err
 }

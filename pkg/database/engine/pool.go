@@ -40,11 +40,16 @@ type idleSession[S Session] struct {
 
 // Use runs work in a read-only transaction.
 func (p *Pool[S]) Use(ctx context.Context, database string, work func(S) error) error {
+	return p.UseAfter(ctx, database, S.Begin, work)
+}
+
+// UseAfter is Use with another way to begin, such as one that sends a first query in the same round trip.
+func (p *Pool[S]) UseAfter(ctx context.Context, database string, begin func(S, context.Context) error, work func(S) error) error {
 	// In a handshake it would end the name, and what follows would be read as settings.
 	if strings.Contains(database, "\x00") {
 		return errors.New("a database's name cannot hold a NUL character")
 	}
-	session, err := p.begin(ctx, database)
+	session, err := p.open(ctx, database, begin)
 	if err != nil {
 		return err
 	}
@@ -58,7 +63,7 @@ func (p *Pool[S]) Use(ctx context.Context, database string, work func(S) error) 
 	return work(session)
 }
 
-func (p *Pool[S]) begin(ctx context.Context, database string) (session S, err error) {
+func (p *Pool[S]) open(ctx context.Context, database string, begin func(S, context.Context) error) (session S, err error) {
 	for {
 		idle := p.take(func(idle *idleSession[S]) bool { return idle.database == database })
 		if idle != nil {
@@ -66,9 +71,10 @@ func (p *Pool[S]) begin(ctx context.Context, database string) (session S, err er
 		} else if session, err = p.Connect(ctx, database); err != nil {
 			return session, err
 		}
-		if err = session.Begin(ctx); err == nil {
+		if err = begin(session, ctx); err == nil {
 			return session, nil
 		}
+		session.End(ctx)
 		session.Close()
 		if idle == nil || ctx.Err() != nil {
 			return session, err

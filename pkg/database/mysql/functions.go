@@ -24,6 +24,8 @@ var (
 		"select", "from", "join", "on", "using", "where", "and", "or", "not", "in", "exists", "as", "union", "all", "values", "by", "when", "then", "else",
 		"if", "ifnull", "coalesce", "concat", "round", "lower", "upper", "convert", "decimal", "char", "replace", "left", "right",
 	}
+	// commonIfTouching are built in only with no space before the parenthesis. With one, the name can be a stored function's.
+	commonIfTouching = []string{"count", "sum", "min", "max", "avg", "cast", "now", "curdate", "substring", "trim", "extract", "group_concat", "date_add", "date_sub"}
 )
 
 // checkBuiltIns refuses what can be told from the text of a statement or a view.
@@ -43,6 +45,10 @@ func checkBuiltIns(tokens sqltext.Tokens, via string) error {
 		}
 	}
 	return nil
+}
+
+func isCommon(name, parenthesis sqltext.Token) bool {
+	return name.Is(common...) || (name.Is(commonIfTouching...) && name.Start+name.Size == parenthesis.Start)
 }
 
 // isPlain is false for a name that the server, which ignores accents and trailing spaces, may take for another.

@@ -111,7 +111,7 @@ func (w *walk) checkAllVisible(definition sqltext.Tokens, named []object, found 
 func (w *walk) checkCalls(ctx context.Context, tokens sqltext.Tokens, schema, via string) error {
 	var unknown []object
 	for i, token := range tokens {
-		if !tokens.IsCall(i) || token.Is(common...) || definesColumns(tokens, i) {
+		if !tokens.IsCall(i) || isCommon(token, tokens[i+1]) || definesColumns(tokens, i) {
 			continue
 		}
 		function := object{schema, token.Text}

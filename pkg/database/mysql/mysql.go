@@ -90,7 +90,7 @@ func (m *mysql) prepare(ctx context.Context, s *session) error {
 		timeout = fmt.Sprintf("max_statement_time = %.3f", limit.Seconds())
 	}
 	// A server's own sql_select_limit would drop rows in silence.
-	if err := s.exec(ctx, "SET sql_select_limit = 18446744073709551615, "+timeout); err != nil {
+	if err := s.exec(ctx, "SET autocommit = 0, completion_type = 0, sql_select_limit = 18446744073709551615, "+timeout); err != nil {
 		return err
 	}
 	// This outlasts a statement that commits, which a transaction's mode does not.

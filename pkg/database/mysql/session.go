@@ -18,6 +18,7 @@ type conn interface {
 	driver.Conn
 	driver.ExecerContext
 	driver.QueryerContext
+	driver.SessionResetter
 	driver.Validator
 }
 
@@ -41,7 +42,8 @@ func (s *session) exec(ctx context.Context, sql string) error {
 	return err
 }
 
-func (s *session) Begin(ctx context.Context) error { return s.exec(ctx, "START TRANSACTION READ ONLY") }
+// Begin only checks the socket. With autocommit off, the first statement starts a transaction in the session's read-only mode.
+func (s *session) Begin(ctx context.Context) error { return s.conn.ResetSession(ctx) }
 
 // End rolls back. Nothing else that passes the guard changes a session, except a
 // function of the user's. The driver cannot reset one, so that session is not kept.

@@ -46,15 +46,19 @@ type walk struct {
 	held []reached
 }
 
-// guard refuses a statement that can reach a function which may act.
-func guard(ctx context.Context, s *session, tokens sqltext.Tokens, allowed engine.Allowed) error {
-	w := &walk{session: s, allowed: allowed, seen: map[object]bool{}, casts: tokens.Has("::", "cast", "treat"), builds: buildsValues(tokens)}
+// lookUp asks what a statement's names are.
+func lookUp(tokens sqltext.Tokens) statement {
 	var uses, schemas, names []string
 	for _, m := range mentionsOf(tokens) {
 		uses, schemas, names = append(uses, m.use), append(schemas, m.schema), append(names, m.name)
 	}
-	rows, err := s.prepared(ctx, "mcpd_named", namedSQL, array(uses), array(schemas), array(names), stableButActing)
-	for _, row := range rows {
+	return statement{"mcpd_named", namedSQL, []string{array(uses), array(schemas), array(names), stableButActing}}
+}
+
+// guard refuses a statement that can reach a function which may act. named is the answer to lookUp.
+func guard(ctx context.Context, s *session, tokens sqltext.Tokens, named [][]string, allowed engine.Allowed) (err error) {
+	w := &walk{session: s, allowed: allowed, seen: map[object]bool{}, casts: tokens.Has("::", "cast", "treat"), builds: buildsValues(tokens)}
+	for _, row := range named {
 		w.reach(row[0], row[1], "")
 	}
 	for err == nil && len(w.next) > 0 {
@@ -85,7 +89,7 @@ func (w *walk) step(ctx context.Context) error {
 	for i, from := range batch {
 		kinds[i], oids[i] = from.kind, strconv.FormatUint(from.oid, 10)
 	}
-	rows, err := w.session.prepared(ctx, "mcpd_reach", reachSQL, array(kinds), array(oids))
+	rows, err := w.session.pipeline(ctx, statement{"mcpd_reach", reachSQL, []string{array(kinds), array(oids)}})
 	if err != nil {
 		return err
 	}

@@ -27,6 +27,9 @@ var impliedOperators = map[string][]string{
 	"in": {"=", "<>"}, "case": {"="}, "nullif": {"="}, "distinct": {"="}, "using": {"="}, "natural": {"="}, "cycle": {"=", "<>"},
 }
 
+// reserved are the commonest of the words that can name nothing. Not asking about them is only quicker.
+var reserved = []string{"select", "from", "where", "and", "or", "not", "null", "as", "on", "in", "group", "order", "limit", "desc", "case", "when", "then", "else", "end"}
+
 // mentionsOf lists all that a statement could be naming. It errs towards too much: only the server knows which is which.
 func mentionsOf(tokens sqltext.Tokens) (mentions []mention) {
 	seen := map[mention]bool{}
@@ -50,7 +53,7 @@ func mentionsOf(tokens sqltext.Tokens) (mentions []mention) {
 		if token.Kind == sqltext.Symbol && strings.Contains(operatorBytes, token.Text[:1]) {
 			add(asOperator, schema, token.Text)
 		}
-		if !token.IsName() {
+		if !token.IsName() || token.Is(reserved...) {
 			continue
 		}
 		add(asObject, schema, folded(token))

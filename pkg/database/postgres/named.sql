@@ -18,7 +18,8 @@ LATERAL (
 	SELECT 'function', p.oid, p.pronamespace FROM pg_proc p
 	WHERE m.use IN ('call', 'field', 'row field') AND p.proname = m.name AND p.prokind <> 'p'
 		AND p.prorettype <> 'trigger'::regtype AND 'internal'::regtype <> ALL (p.proargtypes)
-		AND (p.oid >= 16384 OR p.provolatile = 'v' OR p.proname ~ $4 OR p.pronargs > 1 AND p.prorettype::regtype::text LIKE 'any%')
+		-- The numbers are anyarray, anyelement and their kin.
+		AND (p.oid >= 16384 OR p.provolatile = 'v' OR p.provolatile = 's' AND p.proname ~ $4 OR p.pronargs > 1 AND p.prorettype IN (2277, 2283, 2776, 5077, 5078, 5079))
 		AND (m.use = 'call' OR p.pronargs > 0 AND p.pronargs - p.pronargdefaults <= 1)
 		AND (m.use <> 'row field' OR (SELECT t.typtype FROM pg_type t WHERE t.oid = coalesce(nullif(p.provariadic, 0), p.proargtypes[0])) IN ('c', 'p', 'd')
 			OR EXISTS (SELECT FROM pg_cast k WHERE k.oid >= 16384 AND k.casttarget = p.proargtypes[0] AND k.castcontext = 'i' OFFSET 0))

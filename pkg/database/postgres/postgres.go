@@ -6,9 +6,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"math"
 	"os"
+	"strconv"
 	"strings"
 	"sync"
+	"time"
 
 	"github.com/jackc/pgx/v5/pgconn"
 
@@ -49,7 +52,8 @@ func (p *postgres) connect(ctx context.Context, database string) (*session, erro
 	if err != nil {
 		return nil, err
 	}
-	return &session{conn: conn, begin: beginSQL(p.Timeout), statements: map[string]bool{}}, nil
+	timeout := min((p.Timeout + time.Second).Milliseconds(), math.MaxInt32)
+	return &session{conn: conn, timeout: strconv.FormatInt(timeout, 10), statements: map[string]bool{}}, nil
 }
 
 func (p *postgres) driverConfig() (*pgconn.Config, error) {
@@ -83,11 +87,16 @@ func (p *postgres) Query(ctx context.Context, database, sql string, into *engine
 	if tokens[0].Is("describe", "desc") {
 		return engine.Refuse("PostgreSQL has no DESCRIBE. Use describe_table")
 	}
-	err = p.Use(ctx, database, func(s *session) error {
+	var named [][]string
+	begin := func(s *session, ctx context.Context) (err error) { //nolint:revive // It stands in for the method Begin.
+		named, err = s.beginWith(ctx, lookUp(tokens))
+		return err
+	}
+	err = p.UseAfter(ctx, database, begin, func(s *session) error {
 		if s.conn.ParameterStatus("standard_conforming_strings") != "on" || s.conn.ParameterStatus("client_encoding") != "UTF8" {
 			return errors.New("the session does not have standard_conforming_strings on and client_encoding UTF8. Take them out of the URL")
 		}
-		if err := guard(ctx, s, tokens, p.Allowed); err != nil {
+		if err := guard(ctx, s, tokens, named, p.Allowed); err != nil {
 			return err
 		}
 		return s.run(ctx, sql, into)

@@ -3,7 +3,6 @@ package postgres
 import (
 	"context"
 	"errors"
-	"fmt"
 	"time"
 
 	"github.com/jackc/pgx/v5/pgconn"
@@ -15,43 +14,75 @@ import (
 // session is a connection to one database.
 type session struct {
 	conn *pgconn.PgConn
-	// begin starts each transaction.
-	begin string
+	// timeout is the server's own limit, in milliseconds.
+	timeout string
 	// statements are those that are prepared. They hold plans, and never a verdict.
 	statements map[string]bool
 	// ranUserCode is set if the statement can reach a function that the user wrote or admitted.
 	ranUserCode bool
 }
 
-// beginSQL notes the user's search path, and then narrows it so that nothing
-// of theirs can stand in for a function or an operator in our own queries.
-func beginSQL(timeout time.Duration) string {
-	return fmt.Sprintf(`BEGIN READ ONLY;
-		SET LOCAL statement_timeout = %d; SET LOCAL bytea_output = hex; SET LOCAL extra_float_digits = 1;
-		SELECT pg_catalog.set_config('mcpd.path', pg_catalog.current_schemas(true)::pg_catalog.text, true);
-		SET LOCAL search_path = pg_catalog, pg_temp; SET LOCAL plan_cache_mode = force_generic_plan; SET LOCAL jit = off`,
-		min((timeout+time.Second).Milliseconds(), 1<<31-1))
+// statement is one of our own that is prepared, since it takes longer to plan than to run.
+type statement struct {
+	name, sql string
+	args      []string
 }
 
+// settingsSQL notes the user's search path, and then narrows it so that nothing
+// of theirs can stand in for a function or an operator in our own queries.
+const settingsSQL = `SELECT pg_catalog.set_config('mcpd.path', pg_catalog.current_schemas(true)::pg_catalog.text, true),
+	pg_catalog.set_config('search_path', 'pg_catalog, pg_temp', true), pg_catalog.set_config('statement_timeout', $1, true),
+	pg_catalog.set_config('plan_cache_mode', 'force_generic_plan', true), pg_catalog.set_config('jit', 'off', true),
+	pg_catalog.set_config('bytea_output', 'hex', true), pg_catalog.set_config('extra_float_digits', '1', true)`
+
 func (s *session) Begin(ctx context.Context) error {
+	_, err := s.beginWith(ctx)
+	return err
+}
+
+// beginWith starts a transaction, and runs the first statements in the same round trip.
+func (s *session) beginWith(ctx context.Context, first ...statement) ([][]string, error) {
 	s.ranUserCode = false
-	return s.conn.Exec(ctx, s.begin).Close()
+	return s.pipeline(ctx, append([]statement{{"mcpd_begin", "BEGIN READ ONLY", nil}, {"mcpd_settings", settingsSQL, []string{s.timeout}}}, first...)...)
+}
+
+// pipeline sends statements together, and returns the rows of the last.
+func (s *session) pipeline(ctx context.Context, statements ...statement) (rows [][]string, err error) {
+	pipeline := s.conn.StartPipeline(ctx)
+	for _, statement := range statements {
+		if !s.statements[statement.name] {
+			pipeline.SendPrepare(statement.name, statement.sql, nil)
+			s.statements[statement.name] = true
+		}
+		pipeline.SendQueryPrepared(statement.name, bytesOf(statement.args), nil, nil)
+	}
+	for done, err := false, pipeline.Sync(); !done; {
+		if err == nil {
+			rows, done, err = next(pipeline, rows)
+		}
+		if err != nil {
+			// What is prepared is no longer known.
+			s.statements = nil
+			pipeline.Close()
+			return nil, err
+		}
+	}
+	return rows, pipeline.Close()
+}
+
+func next(pipeline *pgconn.Pipeline, last [][]string) (rows [][]string, done bool, err error) {
+	result, err := pipeline.GetResults()
+	if reader, ok := result.(*pgconn.ResultReader); ok {
+		rows, err = texts(reader)
+		return rows, false, err
+	}
+	_, done = result.(*pgconn.PipelineSync)
+	return last, done, err
 }
 
 // rows runs a query of our own.
 func (s *session) rows(ctx context.Context, sql string, args ...string) ([][]string, error) {
 	return texts(s.conn.ExecParams(ctx, sql, bytesOf(args), nil, nil, nil))
-}
-
-// prepared is rows for a query that takes longer to plan than to run.
-func (s *session) prepared(ctx context.Context, name, sql string, args ...string) ([][]string, error) {
-	if !s.statements[name] {
-		if _, err := s.conn.Prepare(ctx, name, sql, nil); err != nil {
-			return nil, err
-		}
-		s.statements[name] = true
-	}
-	return texts(s.conn.ExecPrepared(ctx, name, bytesOf(args), nil, nil))
 }
 
 func bytesOf(args []string) [][]byte {
@@ -124,7 +155,7 @@ func (s *session) End(ctx context.Context) bool {
 		s.awaitStop(ctx)
 		return false
 	}
-	if s.conn.IsBusy() || (s.conn.TxStatus() != 'I' && s.conn.Exec(ctx, "ROLLBACK").Close() != nil) {
+	if s.statements == nil || s.conn.IsBusy() || (s.conn.TxStatus() != 'I' && s.conn.Exec(ctx, "ROLLBACK").Close() != nil) {
 		return false
 	}
 	if !s.ranUserCode {

@@ -6,14 +6,10 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"os"
 	"path/filepath"
 	"strconv"
-	"strings"
 
 	"github.com/ncruces/go-sqlite3"
-	"github.com/ncruces/go-sqlite3/ext/fts5"
-	"github.com/ncruces/go-sqlite3/ext/rtree"
 
 	"mcpd/pkg/database/engine"
 )
@@ -22,6 +18,7 @@ const onlyDatabase = "main"
 
 type sqlite struct {
 	engine.Config
+	engine.Pool[*session]
 	path string
 }
 
@@ -34,46 +31,19 @@ func New(config engine.Config) (engine.Engine, error) {
 	if config.URL.Host != "" || config.URL.User != nil || config.Database() == "" || !filepath.IsAbs(path) {
 		return nil, errors.New("want three slashes and the file's absolute path, as in sqlite:///data/shop.db")
 	}
-	return &sqlite{Config: config, path: path}, config.CheckOptions()
+	s := &sqlite{Config: config, path: path}
+	s.Connect = s.open
+	return s, config.CheckOptions()
 }
 
 // OnlyDatabase marks an engine whose URL names a file.
 func (s *sqlite) OnlyDatabase() string { return onlyDatabase }
 
-func (s *sqlite) Close() {}
-
-// use opens the file for one call, so that no state or lock outlives it.
-func (s *sqlite) use(ctx context.Context, database string, work func(*sqlite3.Conn) error) (err error) {
+func (s *sqlite) use(ctx context.Context, database string, work func(*sqlite3.Conn) error) error {
 	if database != "" && database != onlyDatabase {
 		return fmt.Errorf("there is no database %.100q. A SQLite file has one, called %s", database, onlyDatabase)
 	}
-	// Opening a pipe would never return.
-	if info, err := os.Stat(s.path); err != nil || !info.Mode().IsRegular() {
-		return fmt.Errorf("there is no readable file %s. Check the path in the connection's URL", filepath.Base(s.path))
-	}
-	conn, err := sqlite3.OpenFlags(s.path, sqlite3.OPEN_READONLY)
-	if err != nil {
-		return err
-	}
-	defer func() {
-		// The library panics when a query has used up its memory.
-		if cause := recover(); cause != nil {
-			err = fmt.Errorf("%v. A query may use 256 MiB: ask for less", cause)
-		}
-		conn.Close()
-	}()
-	conn.SetInterrupt(ctx)
-	if err := errors.Join(conn.BusyTimeout(s.Timeout), conn.SetAuthorizer(authorize)); err != nil {
-		return err
-	}
-	err = work(conn)
-	// Loading these costs more than most queries do, so it waits until one needs them.
-	if err != nil && strings.Contains(err.Error(), "no such module") {
-		if err = errors.Join(fts5.Register(conn), rtree.Register(conn)); err == nil {
-			err = work(conn)
-		}
-	}
-	return err
+	return s.Use(ctx, onlyDatabase, func(session *session) error { return session.run(work) })
 }
 
 func (s *sqlite) Query(ctx context.Context, database, sql string, into *engine.Rows) error {

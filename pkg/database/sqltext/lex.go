@@ -19,7 +19,7 @@ type Lexer func(rest string, before Tokens) (Token, error)
 
 // Lex splits a text, leaving out space and comments.
 func (own Lexer) Lex(text string) (tokens Tokens, err error) {
-	depth := 0
+	depth, whole := 0, len(text)
 	for text != "" {
 		token, err := own(text, tokens)
 		if err == nil && token.Kind == None {
@@ -28,6 +28,7 @@ func (own Lexer) Lex(text string) (tokens Tokens, err error) {
 		if err != nil {
 			return nil, err
 		}
+		token.Start = whole - len(text)
 		switch text = text[token.Size:]; {
 		case token.Kind == Space:
 			continue

@@ -30,8 +30,8 @@ type Token struct {
 	Text string
 	// Key is a symbol, or a word in lower case if it stands where a keyword can.
 	Key string
-	// Size is its length in the statement.
-	Size int
+	// Start and Size are its place in the statement.
+	Start, Size int
 	// Depth counts the brackets around it.
 	Depth int
 }
