@@ -13,6 +13,7 @@ import (
 	"syscall"
 	"testing"
 
+	"mcpd/e2e/repos/hub"
 	"mcpd/e2e/rig"
 	"mcpd/internal/check"
 	"mcpd/pkg/ollama/ollamatest"
@@ -23,12 +24,12 @@ const cloneShop = `{"repo":"acme/shop"}`
 func TestFromCloneToPullRequest(t *testing.T) {
 	w := newWorld(t)
 	r := w.publish("acme/shop", "main")
-	w.hub.answer("", `{"default_branch":"main"}`)
+	w.hub.Answer("", `{"default_branch":"main"}`)
 	posted := make(chan string, 1)
-	w.hub.HandleFunc("POST "+api+"/pulls", func(out http.ResponseWriter, request *http.Request) {
+	w.hub.HandleFunc("POST "+hub.API+"/pulls", func(out http.ResponseWriter, request *http.Request) {
 		body, _ := io.ReadAll(request.Body)
 		posted <- string(body)
-		reply(out, http.StatusCreated, `{"number":7,"html_url":"https://hub.example/acme/shop/pull/7"}`)
+		hub.Reply(out, http.StatusCreated, `{"number":7,"html_url":"https://hub.example/acme/shop/pull/7"}`)
 	})
 	c := w.Connect()
 
@@ -53,9 +54,9 @@ func TestFromCloneToPullRequest(t *testing.T) {
 	check.Has(t, c.Call("github_write", shop("pr_create", `"title":"Fix","head":"fix/cart","body":"Why"`)), "Opened #7", "/pull/7")
 	check.Equal(t, <-posted, `{"title":"Fix","head":"fix/cart","base":"main","body":"Why"}`)
 
-	basic := base64.StdEncoding.EncodeToString([]byte("x-access-token:" + token))
-	check.Has(t, w.hub.requests(), "git-receive-pack Basic "+basic, "/pulls Bearer "+token)
-	check.Lacks(t, snapshot(t, w.Home)+c.Server.Err.String(), token, basic)
+	basic := base64.StdEncoding.EncodeToString([]byte("x-access-token:" + hub.Token))
+	check.Has(t, w.hub.Requests(), "git-receive-pack Basic "+basic, "/pulls Bearer "+hub.Token)
+	check.Lacks(t, snapshot(t, w.Home)+c.Server.Err.String(), hub.Token, basic)
 	check.Lacks(t, w.AuditText(), "not a comment", "Why")
 }
 
@@ -72,7 +73,7 @@ func TestCloneTakesOnlyAnAllowedName(t *testing.T) {
 	for _, ref := range []string{"--upload-pack=x", "a:b", "+main", "a b", "*"} {
 		check.Has(t, c.Refused("git_clone", fmt.Sprintf(`{"repo":"acme/shop","ref":%q}`, ref)), "is refused")
 	}
-	check.Equal(t, w.hub.requests(), "")
+	check.Equal(t, w.hub.Requests(), "")
 	check.Equal(t, names(w.clones), nil)
 
 	check.OK(t, os.MkdirAll(w.clones+"/acme/full", 0o755))
@@ -86,24 +87,24 @@ func TestCloneTakesOnlyAnAllowedName(t *testing.T) {
 func TestAFailedCloneSaysWhyAndLeavesNothing(t *testing.T) {
 	w := newWorld(t)
 	w.publish("acme/private", "main")
-	elsewhere := newHub(t)
+	elsewhere := hub.New(t)
 	w.hub.HandleFunc("/acme/moved.git/", func(out http.ResponseWriter, r *http.Request) {
 		http.Redirect(out, r, elsewhere.URL+r.URL.String(), http.StatusMovedPermanently)
 	})
 	w.hub.HandleFunc("/acme/echo.git/", func(out http.ResponseWriter, r *http.Request) {
-		http.Error(out, "you sent "+r.Header.Get("Authorization")+" "+token, http.StatusInternalServerError)
+		http.Error(out, "you sent "+r.Header.Get("Authorization")+" "+hub.Token, http.StatusInternalServerError)
 	})
 	fails := func(want string, args ...string) {
 		t.Helper()
 		out := w.Run("mcpctl", append([]string{"clone"}, args...)...).Want(t, 1)
 		check.Has(t, out.Stderr, want)
-		check.Lacks(t, out.Stderr, token)
+		check.Lacks(t, out.Stderr, hub.Token)
 		check.Equal(t, names(w.clones), nil)
 	}
 	fails("the token does not cover", "acme/absent")
 	fails(`no branch or tag "nope"; its default branch is "main"`, "acme/private", "--ref", "nope")
 	fails("has moved", "acme/moved")
-	check.Equal(t, elsewhere.requests(), "")
+	check.Equal(t, elsewhere.Requests(), "")
 	fails("you sent Basic [redacted token]", "acme/echo")
 	w.Set("GITHUB_MCP_TOKEN=expired")
 	fails("GitHub refused the token", "acme/private")
@@ -163,8 +164,8 @@ func TestGitGetsNoTokenInItsArgumentsAndNothingOfTheEnvironment(t *testing.T) {
 	w.Set("PATH=.:"+filepath.Dir(spy)+":"+os.Getenv("PATH"), "GIT_DIR=/nowhere", "GIT_TRACE="+record, "MY_SECRET=inherited")
 	w.Run("mcpctl", "clone", "acme/private").Want(t, 0)
 	check.Has(t, check.Read(t, record), "args fetch")
-	check.Lacks(t, check.Read(t, record), token, "Basic", "trace")
-	check.Lacks(t, check.Read(t, record+".env"), "inherited", "/nowhere", token)
+	check.Lacks(t, check.Read(t, record), hub.Token, "Basic", "trace")
+	check.Lacks(t, check.Read(t, record+".env"), "inherited", "/nowhere", hub.Token)
 	// Only ls-remote and fetch need it.
 	check.Equal(t, strings.Count(check.Read(t, record+".env"), "Authorization"), 2)
 }
@@ -254,7 +255,7 @@ func TestRefsAndDepths(t *testing.T) {
 	check.Has(t, c.Refused("git_write", shop("switch", `"branch":"absent"`)), "create_branch")
 	check.Has(t, c.Refused("git_write", shop("push")), "needs a token")
 
-	w.git(w.Home, "init", "--bare", w.hub.dir+"/acme/empty.git")
+	w.git(w.Home, "init", "--bare", w.hub.Dir+"/acme/empty.git")
 	check.Has(t, c.Call("git_clone", `{"repo":"acme/empty"}`), "no commits yet")
 	check.Has(t, w.Run("mcpctl", "clone", "acme/shop", "--json").Want(t, 0).Stdout, `"branch": "feature"`, `"new": false`)
 }

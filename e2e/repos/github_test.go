@@ -5,12 +5,12 @@ import (
 	"fmt"
 	"io"
 	"net/http"
-	"strconv"
 	"strings"
 	"sync/atomic"
 	"testing"
 	"time"
 
+	"mcpd/e2e/repos/hub"
 	"mcpd/internal/check"
 	"mcpd/pkg/ollama/ollamatest"
 )
@@ -22,26 +22,6 @@ const (
 		"head":{"ref":"fix","sha":"abc1234def","repo":{"full_name":"friend/shop"}},"base":{"ref":"main","repo":{"full_name":"acme/shop"}}}`
 )
 
-// paged serves a list as GitHub does: 30 items a page unless asked for more, and links that name the repository by number.
-func (h *hub) paged(below string, items []string) {
-	byNumber := "/api/v3/repositories/1" + below
-	serve := func(w http.ResponseWriter, r *http.Request) {
-		size, err := strconv.Atoi(r.URL.Query().Get("per_page"))
-		if err != nil {
-			size = 30
-		}
-		page, _ := strconv.Atoi(r.URL.Query().Get("page"))
-		page, size = max(page, 1), min(size, 100)
-		if page*size < len(items) {
-			link := fmt.Sprintf("%s%s?per_page=%d&page=", h.URL, byNumber, size)
-			w.Header().Set("Link", fmt.Sprintf(`<%s1>; rel="first", <%[1]s%d>; rel="next", <%[1]s99>; rel="last"`, link, page+1))
-		}
-		reply(w, http.StatusOK, "["+strings.Join(items[(page-1)*size:min(page*size, len(items))], ",")+"]")
-	}
-	h.HandleFunc("GET "+api+below, serve)
-	h.HandleFunc(byNumber, serve)
-}
-
 func repeated(count int, format string) (items []string) {
 	for n := 1; n <= count; n++ {
 		items = append(items, fmt.Sprintf(format, n))
@@ -51,14 +31,14 @@ func repeated(count int, format string) (items []string) {
 
 func TestPullRequestsAndIssuesAsCompactText(t *testing.T) {
 	w := newWorld(t)
-	w.hub.answer("/pulls/7", pullSeven)
-	w.hub.paged("/pulls", []string{pullSeven, `{"number":6,"state":"closed","merged_at":"2027-01-01T10:00:00Z","head":{"repo":null}}`})
-	w.hub.paged("/issues", append(repeated(150, `{"number":%d,"title":"A pull","pull_request":{"url":"u"}}`), repeated(3, `{"number":20%d,"title":"An issue","state":"open"}`)...))
-	w.hub.answer("/issues/3", `{"number":3,"title":"Crash","state":"closed","state_reason":"completed","user":{"login":"reporter"},"body":"With `+leakedToken+`"}`)
-	w.hub.paged("/issues/3/comments", repeated(205, `{"user":{"login":"talker"},"body":"remark %d"}`))
-	w.hub.answer("/issues/7/comments", `[{"user":null,"body":null,"created_at":"2027-01-04T00:00:00Z"}]`)
-	w.hub.answer("/pulls/7/reviews", `[{"user":{"login":"reviewer"},"state":"CHANGES_REQUESTED","body":"No","submitted_at":"2027-01-02T00:00:00Z"},{"state":"COMMENTED","body":""}]`)
-	w.hub.answer("/pulls/7/comments", `[{"id":1,"user":{"login":"reviewer"},"path":"a.go","line":null,"original_line":9,"body":"Why?","created_at":"2027-01-03T00:00:00Z"},
+	w.hub.Answer("/pulls/7", pullSeven)
+	w.hub.Paged("/pulls", []string{pullSeven, `{"number":6,"state":"closed","merged_at":"2027-01-01T10:00:00Z","head":{"repo":null}}`})
+	w.hub.Paged("/issues", append(repeated(150, `{"number":%d,"title":"A pull","pull_request":{"url":"u"}}`), repeated(3, `{"number":20%d,"title":"An issue","state":"open"}`)...))
+	w.hub.Answer("/issues/3", `{"number":3,"title":"Crash","state":"closed","state_reason":"completed","user":{"login":"reporter"},"body":"With `+leakedToken+`"}`)
+	w.hub.Paged("/issues/3/comments", repeated(205, `{"user":{"login":"talker"},"body":"remark %d"}`))
+	w.hub.Answer("/issues/7/comments", `[{"user":null,"body":null,"created_at":"2027-01-04T00:00:00Z"}]`)
+	w.hub.Answer("/pulls/7/reviews", `[{"user":{"login":"reviewer"},"state":"CHANGES_REQUESTED","body":"No","submitted_at":"2027-01-02T00:00:00Z"},{"state":"COMMENTED","body":""}]`)
+	w.hub.Answer("/pulls/7/comments", `[{"id":1,"user":{"login":"reviewer"},"path":"a.go","line":null,"original_line":9,"body":"Why?","created_at":"2027-01-03T00:00:00Z"},
 		{"id":2,"in_reply_to_id":1,"user":{"login":"author"},"path":"a.go","line":12,"body":"Because","created_at":"2027-01-05T00:00:00Z"}]`)
 	// Nothing of gh's may count: it could redirect the token, or log it.
 	w.write(w.Home, ".config/gh/config.yml", "http_unix_socket: "+w.Home+"/socket\n", ".config/gh/hosts.yml", "127.0.0.1:\n  oauth_token: from-gh\n")
@@ -83,14 +63,14 @@ func TestPullRequestsAndIssuesAsCompactText(t *testing.T) {
 	for _, thread := range []string{read("issue_view", `"number":3`), prompt} {
 		check.Has(t, thread, "closed (completed), by reporter", "With [redacted GitHub token]", "> remark 1\n", "> remark 205\n")
 	}
-	requests := w.hub.requests()
+	requests := w.hub.Requests()
 	check.Has(t, requests, "/pulls?state=all", "/issues?state=open")
 	check.Lacks(t, requests+c.Server.Err.String(), "from-gh", "Bearer", "unused", "token ")
 
 	check.Has(t, c.Refused("github_read", shop("pr_view")), "pr_view needs number")
 	check.Has(t, c.Refused("github_read", on("stranger/shop", "pr_list")), "GIT_ALLOWED_OWNERS")
 	check.Has(t, c.Refused("ollama_chat", `{"prompt":"?","files":["pr:acme/shop"]}`), "pr:owner/repo#N")
-	check.Equal(t, w.hub.requests(), "")
+	check.Equal(t, w.hub.Requests(), "")
 	check.Has(t, c.Refused("github_read", shop("pr_view", `"number":8`)), "acme/shop#8 was not found", "a private repository looks the same")
 	check.Has(t, c.Refused("github_write", shop("comment", seven, `"body":"Hi"`)), "GITHUB_MCP_TOKEN")
 }
@@ -102,14 +82,14 @@ func TestAPullRequestsDiff(t *testing.T) {
 	w.git(w.Root, "mv", "prod.env", "plain.txt")
 	w.commit(w.Root, "Second", "cart.go", numbered(1, 29)+"divide(total, 0)\n"+numbered(30, 40), "plain.txt", "A=other-secret\n"+numbered(1, 9), "é/.env", "B=new-secret\n")
 	patch := w.git(w.Root, "diff", "HEAD~1") + "\n"
-	w.hub.HandleFunc(api+"/pulls/7", func(out http.ResponseWriter, r *http.Request) {
+	w.hub.HandleFunc(hub.API+"/pulls/7", func(out http.ResponseWriter, r *http.Request) {
 		check.Equal(t, r.Header.Get("Accept"), "application/vnd.github.diff")
 		fmt.Fprint(out, patch)
 	})
-	w.hub.fail("/pulls/8", http.StatusNotAcceptable, `{"message":"Too many files","errors":[{"resource":"PullRequest","field":"diff","code":"too_large"}]}`)
+	w.hub.Fail("/pulls/8", http.StatusNotAcceptable, `{"message":"Too many files","errors":[{"resource":"PullRequest","field":"diff","code":"too_large"}]}`)
 	midKey, err := json.Marshal("@@ -9,3 +9,3 @@ " + key[0] + "\n " + key[1] + "\n-" + key[2] + "\n+" + key[3] + "\n " + key[4])
 	check.OK(t, err)
-	w.hub.paged("/pulls/8/files", append(repeated(301, `{"filename":"f%d.go","status":"added","changes":1,"patch":"@@ -0,0 +1 @@\n+added()"}`),
+	w.hub.Paged("/pulls/8/files", append(repeated(301, `{"filename":"f%d.go","status":"added","changes":1,"patch":"@@ -0,0 +1 @@\n+added()"}`),
 		`{"filename":"huge.sql","status":"modified","changes":90000}`, `{"filename":"logo.png","status":"added","changes":0}`,
 		`{"filename":"plain.txt","previous_filename":".env","status":"renamed","changes":2,"patch":"@@ -1 +1 @@\n-A=a-secret\n+A=b-secret"}`,
 		`{"filename":"fixture.txt","status":"modified","changes":2,"patch":`+string(midKey)+`}`))
@@ -131,7 +111,7 @@ func TestAPullRequestsDiff(t *testing.T) {
 
 func TestChecksAndTheirLogs(t *testing.T) {
 	w := newWorld(t)
-	storage := newHub(t)
+	storage := hub.New(t)
 	storage.HandleFunc("/blob", func(out http.ResponseWriter, _ *http.Request) {
 		fmt.Fprint(out, "\uFEFF")
 		for line := range strings.Lines("Using " + leakedToken + "\n" + pemOf(keyLines("log")) + numbered(1, 500) +
@@ -139,27 +119,27 @@ func TestChecksAndTheirLogs(t *testing.T) {
 			fmt.Fprint(out, "2027-01-01T10:00:00.1234567Z "+strings.TrimSuffix(line, "\n")+"\r\n")
 		}
 	})
-	w.hub.answer("/pulls/7", pullSeven)
+	w.hub.Answer("/pulls/7", pullSeven)
 	var mayReadChecks atomic.Bool
 	mayReadChecks.Store(true)
-	w.hub.HandleFunc(api+"/commits/abc1234def/check-runs", func(out http.ResponseWriter, _ *http.Request) {
+	w.hub.HandleFunc(hub.API+"/commits/abc1234def/check-runs", func(out http.ResponseWriter, _ *http.Request) {
 		if !mayReadChecks.Load() {
-			reply(out, http.StatusForbidden, `{"message":"Resource not accessible by personal access token"}`, "X-Ratelimit-Remaining: 4000", "X-Ratelimit-Reset: 9999999999")
+			hub.Reply(out, http.StatusForbidden, `{"message":"Resource not accessible by personal access token"}`, "X-Ratelimit-Remaining: 4000", "X-Ratelimit-Reset: 9999999999")
 			return
 		}
-		reply(out, http.StatusOK, `{"check_runs":[{"id":1,"name":"lint","status":"completed","conclusion":"success"},{"id":4,"name":"slow","status":"queued","conclusion":null},
+		hub.Reply(out, http.StatusOK, `{"check_runs":[{"id":1,"name":"lint","status":"completed","conclusion":"success"},{"id":4,"name":"slow","status":"queued","conclusion":null},
 			{"id":2,"name":"test","conclusion":"failure","app":{"slug":"github-actions"},"output":{"title":null}},{"id":3,"name":"old","conclusion":"timed_out","app":{"slug":"github-actions"}}]}`)
 	})
-	w.hub.answer("/commits/abc1234def/status", `{"state":"failure","statuses":[{"context":"deploy","state":"error","description":"No quota","target_url":"https://ci.example/1"}]}`)
-	w.hub.answer("/check-runs/2/annotations", `[{"path":"cart.go","start_line":20,"annotation_level":"failure","title":null,"message":"division by zero"}]`)
-	w.hub.answer("/check-runs/3/annotations", `[]`)
-	w.hub.fail("/actions/jobs/2/logs", http.StatusFound, "", "Location: "+storage.URL+"/blob?signature=s")
-	w.hub.fail("/actions/jobs/3/logs", http.StatusGone, `{"message":"Gone"}`)
-	w.hub.answer("/actions/runs", `{"workflow_runs":[{"id":9,"name":"CI","conclusion":"failure"}]}`)
-	w.hub.answer("/actions/runs/9/jobs", `{"jobs":[{"id":2,"name":"test","conclusion":"failure"}]}`)
-	w.hub.answer("/pulls/8", `{"head":{"sha":"quiet"}}`)
-	w.hub.answer("/commits/quiet/check-runs", `{"check_runs":[]}`)
-	w.hub.answer("/commits/quiet/status", `{"state":"pending","statuses":[]}`)
+	w.hub.Answer("/commits/abc1234def/status", `{"state":"failure","statuses":[{"context":"deploy","state":"error","description":"No quota","target_url":"https://ci.example/1"}]}`)
+	w.hub.Answer("/check-runs/2/annotations", `[{"path":"cart.go","start_line":20,"annotation_level":"failure","title":null,"message":"division by zero"}]`)
+	w.hub.Answer("/check-runs/3/annotations", `[]`)
+	w.hub.Fail("/actions/jobs/2/logs", http.StatusFound, "", "Location: "+storage.URL+"/blob?signature=s")
+	w.hub.Fail("/actions/jobs/3/logs", http.StatusGone, `{"message":"Gone"}`)
+	w.hub.Answer("/actions/runs", `{"workflow_runs":[{"id":9,"name":"CI","conclusion":"failure"}]}`)
+	w.hub.Answer("/actions/runs/9/jobs", `{"jobs":[{"id":2,"name":"test","conclusion":"failure"}]}`)
+	w.hub.Answer("/pulls/8", `{"head":{"sha":"quiet"}}`)
+	w.hub.Answer("/commits/quiet/check-runs", `{"check_runs":[]}`)
+	w.hub.Answer("/commits/quiet/status", `{"state":"pending","statuses":[]}`)
 	c := w.Connect()
 
 	check.Has(t, c.Call("github_read", shop("pr_checks", seven)),
@@ -171,7 +151,7 @@ func TestChecksAndTheirLogs(t *testing.T) {
 	check.Has(t, prompt, "division by zero", "30|call(1)\n", "530|FAIL TestCart\n")
 	check.Has(t, result, "private key at log of test:2", "not read: the log of old")
 	check.Lacks(t, end+prompt, append(keyLines("log"), leakedToken, "T10:00", "\x1b", "31;1m", "10%", "\uFEFF")...)
-	check.Equal(t, storage.requests(), "GET /blob?signature=s\nGET /blob?signature=s")
+	check.Equal(t, storage.Requests(), "GET /blob?signature=s\nGET /blob?signature=s")
 
 	check.Lacks(t, c.Call("github_read", shop("pr_checks", `"number":8`)), "pending")
 	result, prompt = w.ask(c, "ci:acme/shop#8")
@@ -181,36 +161,36 @@ func TestChecksAndTheirLogs(t *testing.T) {
 
 	mayReadChecks.Store(false)
 	check.Has(t, c.Call("github_read", shop("check_log", seven)), "failure CI / test", "FAIL TestCart", "the list is partial")
-	check.Has(t, w.hub.requests(), "/actions/runs?head_sha=abc1234def")
+	check.Has(t, w.hub.Requests(), "/actions/runs?head_sha=abc1234def")
 }
 
 func TestLimitsFaultsAndMoves(t *testing.T) {
 	w := newWorld(t)
-	elsewhere := newHub(t)
+	elsewhere := hub.New(t)
 	var tries atomic.Int32
-	w.hub.HandleFunc(api+"/issues/1", func(out http.ResponseWriter, _ *http.Request) {
+	w.hub.HandleFunc(hub.API+"/issues/1", func(out http.ResponseWriter, _ *http.Request) {
 		switch tries.Add(1) {
 		case 1:
-			reply(out, http.StatusTooManyRequests, `{"message":"Slow down"}`, "Retry-After: 1")
+			hub.Reply(out, http.StatusTooManyRequests, `{"message":"Slow down"}`, "Retry-After: 1")
 		case 2:
 			http.Error(out, "<html>", http.StatusBadGateway)
 		default:
-			reply(out, http.StatusMovedPermanently, "", "Location: "+w.hub.URL+"/api/v3/repositories/2/issues/44")
+			hub.Reply(out, http.StatusMovedPermanently, "", "Location: "+w.hub.URL+"/api/v3/repositories/2/issues/44")
 		}
 	})
 	for path, body := range map[string]string{
 		"2": `{"full_name":"friend/store"}`, "2/issues/44": `{"number":44,"title":"Transferred"}`, "2/issues/44/comments": `[{"body":"Followed"}]`, "3": `{"full_name":"stranger/store"}`,
 	} {
-		w.hub.HandleFunc("/api/v3/repositories/"+path, func(out http.ResponseWriter, _ *http.Request) { reply(out, http.StatusOK, body) })
+		w.hub.HandleFunc("/api/v3/repositories/"+path, func(out http.ResponseWriter, _ *http.Request) { hub.Reply(out, http.StatusOK, body) })
 	}
-	w.hub.fail("/issues/2", http.StatusMovedPermanently, "", "Location: "+w.hub.URL+"/api/v3/repositories/3/issues/1")
-	w.hub.fail("/issues/3", http.StatusMovedPermanently, "", "Location: "+elsewhere.URL+api+"/issues/3")
-	w.hub.fail("/issues/4", http.StatusGone, `{"message":"This issue was deleted"}`)
-	w.hub.fail("/issues/5", http.StatusForbidden, `{"message":"API rate limit exceeded"}`, "X-Ratelimit-Remaining: 0", fmt.Sprint("X-Ratelimit-Reset: ", time.Now().Add(150*time.Minute).Unix()))
-	w.hub.fail("/issues/6", http.StatusForbidden, `{"message":"Not for `+token+`"}`)
-	w.hub.fail("/issues/7", http.StatusUnauthorized, `{"message":"Bad credentials"}`)
-	w.hub.answer("/issues/8", "<html>")
-	w.hub.fail("/pulls", http.StatusOK, "[]", "Link: <"+elsewhere.URL+api+`/pulls?page=2>; rel="next"`)
+	w.hub.Fail("/issues/2", http.StatusMovedPermanently, "", "Location: "+w.hub.URL+"/api/v3/repositories/3/issues/1")
+	w.hub.Fail("/issues/3", http.StatusMovedPermanently, "", "Location: "+elsewhere.URL+hub.API+"/issues/3")
+	w.hub.Fail("/issues/4", http.StatusGone, `{"message":"This issue was deleted"}`)
+	w.hub.Fail("/issues/5", http.StatusForbidden, `{"message":"API rate limit exceeded"}`, "X-Ratelimit-Remaining: 0", fmt.Sprint("X-Ratelimit-Reset: ", time.Now().Add(150*time.Minute).Unix()))
+	w.hub.Fail("/issues/6", http.StatusForbidden, `{"message":"Not for `+hub.Token+`"}`)
+	w.hub.Fail("/issues/7", http.StatusUnauthorized, `{"message":"Bad credentials"}`)
+	w.hub.Answer("/issues/8", "<html>")
+	w.hub.Fail("/pulls", http.StatusOK, "[]", "Link: <"+elsewhere.URL+hub.API+`/pulls?page=2>; rel="next"`)
 	c := w.Connect()
 
 	check.Has(t, c.Call("github_read", shop("issue_view", `"number":1`)), "#44 Transferred", "> Followed", "has moved to friend/store#44")
@@ -221,31 +201,31 @@ func TestLimitsFaultsAndMoves(t *testing.T) {
 		check.Has(t, c.Refused("github_read", shop("issue_view", fmt.Sprint(`"number":`, number))), want)
 	}
 	check.Has(t, c.Call("github_read", shop("pr_list")), "there may be more")
-	check.Lacks(t, w.hub.requests(), "repositories/3/issues")
-	check.Equal(t, elsewhere.requests(), "")
+	check.Lacks(t, w.hub.Requests(), "repositories/3/issues")
+	check.Equal(t, elsewhere.Requests(), "")
 
-	w.hub.HandleFunc(api+"/issues/10", func(_ http.ResponseWriter, r *http.Request) { <-r.Context().Done() })
+	w.hub.HandleFunc(hub.API+"/issues/10", func(_ http.ResponseWriter, r *http.Request) { <-r.Context().Done() })
 	check.Has(t, w.Set("GIT_TIMEOUT=300").Connect().Refused("github_read", shop("issue_view", `"number":10`)), "GIT_TIMEOUT")
 	check.Has(t, w.Set("GIT_TIMEOUT=", "GITHUB_CA_FILE=").Connect().Refused("github_read", shop("pr_list")), "GITHUB_CA_FILE")
 }
 
 func TestAPostIsSentOnce(t *testing.T) {
 	w := newWorld(t)
-	w.hub.HandleFunc("POST "+api+"/issues/1/comments", func(out http.ResponseWriter, r *http.Request) {
+	w.hub.HandleFunc("POST "+hub.API+"/issues/1/comments", func(out http.ResponseWriter, r *http.Request) {
 		body, _ := io.ReadAll(r.Body)
 		check.Equal(t, string(body), `{"body":"Two\nlines, \"quoted\""}`)
-		reply(out, http.StatusCreated, `{"html_url":"https://hub.example/c/1"}`)
+		hub.Reply(out, http.StatusCreated, `{"html_url":"https://hub.example/c/1"}`)
 	})
-	w.hub.fail("/issues/2/comments", http.StatusBadGateway, "{}")
-	w.hub.fail("/issues/3/comments", http.StatusTooManyRequests, "{}", "Retry-After: 1")
-	w.hub.fail("/issues/4/comments", http.StatusMovedPermanently, "", "Location: "+w.hub.URL+"/api/v3/repos/acme/store/issues/4/comments")
-	w.hub.answer("", `{"default_branch":"main"}`)
-	w.hub.fail("/pulls", http.StatusUnprocessableEntity, `{"message":"Validation Failed","errors":[{"resource":"PullRequest","field":"head","code":"invalid"}]}`)
+	w.hub.Fail("/issues/2/comments", http.StatusBadGateway, "{}")
+	w.hub.Fail("/issues/3/comments", http.StatusTooManyRequests, "{}", "Retry-After: 1")
+	w.hub.Fail("/issues/4/comments", http.StatusMovedPermanently, "", "Location: "+w.hub.URL+"/api/v3/repos/acme/store/issues/4/comments")
+	w.hub.Answer("", `{"default_branch":"main"}`)
+	w.hub.Fail("/pulls", http.StatusUnprocessableEntity, `{"message":"Validation Failed","errors":[{"resource":"PullRequest","field":"head","code":"invalid"}]}`)
 	c := w.Connect()
 	for number, want := range map[int]string{1: "Commented on #1: https://hub.example/c/1", 2: "may have been posted", 3: "rate limit", 4: "nothing was posted"} {
 		text, err := c.Try(t.Context(), "github_write", shop("comment", fmt.Sprint(`"number":`, number), `"body":"Two\nlines, \"quoted\""`))
 		check.Has(t, fmt.Sprint(text, err), want)
-		check.Equal(t, w.hub.requests(), fmt.Sprintf("POST %s/issues/%d/comments Bearer %s", api, number, token))
+		check.Equal(t, w.hub.Requests(), fmt.Sprintf("POST %s/issues/%d/comments Bearer %s", hub.API, number, hub.Token))
 	}
 	check.Has(t, c.Refused("github_write", shop("pr_create", `"title":"T","head":"work"`)), "PullRequest.head is invalid", "Check that work is pushed")
 	check.Has(t, c.Refused("github_write", shop("pr_create", `"title":"T","head":"stranger:work"`)), "GIT_ALLOWED_OWNERS")

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 
+	"mcpd/e2e/repos/hub"
 	"mcpd/e2e/rig"
 	"mcpd/internal/check"
 )
@@ -103,7 +104,7 @@ func TestAClonesConfigurationRunsNothingAndRedirectsNothing(t *testing.T) {
 	w := newWorld(t)
 	r := w.publish("acme/shop", "main")
 	w.Run("mcpctl", "clone", "acme/shop", "--depth", "0").Want(t, 0)
-	fired, thief := w.arm(r.clone), newHub(t)
+	fired, thief := w.arm(r.clone), hub.New(t)
 	config := func(args ...string) {
 		w.git(w.Home, append([]string{"config", "--file", r.clone + "/.git/config"}, args...)...)
 	}
@@ -142,7 +143,7 @@ func TestAClonesConfigurationRunsNothingAndRedirectsNothing(t *testing.T) {
 	}
 	check.Equal(t, names(fired), nil)
 	check.Equal(t, names(outside), nil)
-	check.Equal(t, thief.requests(), "")
+	check.Equal(t, thief.Requests(), "")
 }
 
 func TestAPartialCloneFetchesNothing(t *testing.T) {

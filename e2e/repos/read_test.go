@@ -11,6 +11,7 @@ import (
 	"testing"
 	"time"
 
+	"mcpd/e2e/repos/hub"
 	"mcpd/e2e/rig"
 	"mcpd/internal/check"
 )
@@ -40,12 +41,12 @@ func TestDiffsKeepSecrets(t *testing.T) {
 	check.OK(t, os.Rename(w.Root+"/moved.env", w.Root+"/untracked.txt"))
 	w.write(w.Home, ".gitconfig", "[core]\nexcludesFile = ~/ignores\n", "ignores", "*.private\n")
 	w.write(w.Root, ".env", "PASSWORD=changed-secret\n", "fixture.txt", pemOf(changed)+numbered(1, 8), "app.go", numbered(1, 5)+"t := "+leakedToken+"\n",
-		"id_rsa", "new-secret", "diary.private", "ignored-secret", "hub-pass", token, "settings", "OLLAMA_NUM_CTX=4096 # env-file-secret\n", "logo.png", "\x89PNG\x00")
+		"id_rsa", "new-secret", "diary.private", "ignored-secret", "hub-pass", hub.Token, "settings", "OLLAMA_NUM_CTX=4096 # env-file-secret\n", "logo.png", "\x89PNG\x00")
 	check.OK(t, os.Symlink(check.Write(t, w.Home, "outside", "linked-secret"), w.Root+"/link"))
 	w.Set("GITHUB_MCP_TOKEN=", "GITHUB_MCP_TOKEN_FILE="+w.Root+"/hub-pass", "MCPD_ENV_FILE="+w.Root+"/settings", "MCPD_STATE_DIR="+w.Root+"/kept")
 	w.write(w.Root, "kept/token", "state-secret")
 	c := w.Connect()
-	secrets := slices.Concat(key, changed, []string{"-secret", leakedToken, token, "earlier-token"})
+	secrets := slices.Concat(key, changed, []string{"-secret", leakedToken, hub.Token, "earlier-token"})
 
 	shown := c.Call("git_read", on(w.Root, "diff"))
 	result, prompt := w.ask(c, "diff:"+w.Root)

@@ -10,6 +10,7 @@ import (
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
+	"mcpd/e2e/repos/hub"
 	"mcpd/e2e/rig"
 	"mcpd/internal/check"
 )
@@ -17,7 +18,7 @@ import (
 func TestProtectedBranchesAreRefusedHoweverSpelt(t *testing.T) {
 	w := newWorld(t)
 	r := w.publish("acme/shop", "trunk")
-	w.hub.answer("", `{"default_branch":"trunk"}`)
+	w.hub.Answer("", `{"default_branch":"trunk"}`)
 	w.git(r.bare, "symbolic-ref", "refs/heads/alias", "refs/heads/trunk")
 	c := w.Connect()
 	c.Call("git_clone", cloneShop)
@@ -38,7 +39,7 @@ func TestProtectedBranchesAreRefusedHoweverSpelt(t *testing.T) {
 	}
 	check.Has(t, c.Refused("git_write", shop("push", `"branch":"alias"`)), "protected")
 	check.Equal(t, w.git(r.bare, "for-each-ref"), before)
-	check.Lacks(t, w.hub.requests(), "/pulls", "receive-pack")
+	check.Lacks(t, w.hub.Requests(), "/pulls", "receive-pack")
 
 	c.Call("git_write", shop("push", `"branch":"work"`))
 	check.Has(t, w.git(r.bare, "for-each-ref"), before)
@@ -49,7 +50,7 @@ func TestProtectedBranchesAreRefusedHoweverSpelt(t *testing.T) {
 	c.Call("git_write", shop("create_branch", `"branch":"other"`))
 	check.Has(t, c.Refused("git_write", shop("push")), "pre-receive hook declined", "signed commits only")
 
-	w.git(w.Home, "init", "--bare", w.hub.dir+"/acme/empty.git")
+	w.git(w.Home, "init", "--bare", w.hub.Dir+"/acme/empty.git")
 	c.Call("git_clone", `{"repo":"acme/empty"}`)
 	check.Has(t, c.Refused("git_write", on("acme/empty", "push", `"branch":"first"`)), "would become it")
 }
@@ -59,7 +60,7 @@ func TestAddNeverStagesASecret(t *testing.T) {
 	r := w.publish("acme/shop", "main")
 	w.Run("mcpctl", "clone", "acme/shop").Want(t, 0)
 	w.write(w.Home, ".config/git/ignore", "*.mine\n")
-	w.write(r.clone, ".env", "A=1", "deploy/id_rsa", "k", "deploy/run.sh", "run", ".aws/config", "c", "hub-pass", token, "a.mine", "m",
+	w.write(r.clone, ".env", "A=1", "deploy/id_rsa", "k", "deploy/run.sh", "run", ".aws/config", "c", "hub-pass", hub.Token, "a.mine", "m",
 		"-n", "dash", "*", "star", ".gitattributes", "*.psd filter=lfs\n", "art.psd", "big")
 	check.OK(t, os.Remove(r.clone+"/README.md"))
 	c := w.Set("GITHUB_MCP_TOKEN=", "GITHUB_MCP_TOKEN_FILE="+r.clone+"/hub-pass").Connect()

@@ -2,116 +2,30 @@
 package repos
 
 import (
-	"bytes"
-	"encoding/pem"
 	"fmt"
-	"io"
-	"log"
-	"net/http"
-	"net/http/cgi"
-	"net/http/httptest"
 	"os"
 	"path/filepath"
 	"strings"
-	"sync"
 	"testing"
 
+	"mcpd/e2e/repos/hub"
 	"mcpd/e2e/rig"
 	"mcpd/internal/check"
 )
-
-// token has no shape that redaction knows, so only care keeps it out of sight.
-const token = "plainwords-that-open-the-hub"
-
-// hub is GitHub Enterprise on loopback: git's own http-backend, and whatever API routes a test gives it.
-type hub struct {
-	*httptest.Server
-	*http.ServeMux
-	dir string
-
-	mu   sync.Mutex
-	seen []string
-}
-
-func newHub(t *testing.T) *hub {
-	t.Helper()
-	h := &hub{ServeMux: http.NewServeMux(), dir: t.TempDir()}
-	backend := &cgi.Handler{
-		Path: rig.Need(t, "git"), Args: []string{"http-backend"}, Stderr: io.Discard,
-		Env: []string{"GIT_PROJECT_ROOT=" + h.dir, "GIT_HTTP_EXPORT_ALL=1", "REMOTE_USER=someone"},
-	}
-	h.HandleFunc("/api/", func(w http.ResponseWriter, _ *http.Request) { reply(w, http.StatusNotFound, `{"message":"Not Found"}`) })
-	h.HandleFunc("/", func(w http.ResponseWriter, r *http.Request) {
-		user, password, given := r.BasicAuth()
-		_, missing := os.Stat(filepath.Join(h.dir, strings.Split(r.URL.Path, ".git/")[0]+".git"))
-		guarded := given || missing != nil || strings.Contains(r.URL.Path, "private") || strings.Contains(r.URL.String(), "receive-pack")
-		if guarded && (user != "x-access-token" || password != token) {
-			w.Header().Set("WWW-Authenticate", `Basic realm="hub"`)
-			w.WriteHeader(http.StatusUnauthorized)
-			return
-		}
-		// CGI takes no chunks.
-		body, _ := io.ReadAll(r.Body)
-		r.Body, r.ContentLength, r.TransferEncoding = io.NopCloser(bytes.NewReader(body)), int64(len(body)), nil
-		backend.ServeHTTP(w, r)
-	})
-	h.Server = httptest.NewUnstartedServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		h.mu.Lock()
-		h.seen = append(h.seen, strings.TrimSpace(r.Method+" "+r.URL.String()+" "+r.Header.Get("Authorization")))
-		h.mu.Unlock()
-		h.ServeHTTP(w, r)
-	}))
-	h.Config.ErrorLog = log.New(io.Discard, "", 0)
-	h.StartTLS()
-	t.Cleanup(h.Close)
-	return h
-}
-
-// requests returns a line for each request since the last call: its method, address and Authorization.
-func (h *hub) requests() string {
-	h.mu.Lock()
-	defer h.mu.Unlock()
-	seen := h.seen
-	h.seen = nil
-	return strings.Join(seen, "\n")
-}
-
-const api = "/api/v3/repos/acme/shop"
-
-// answer gives a fixed JSON answer below acme/shop.
-func (h *hub) answer(below, body string) { h.fail(below, http.StatusOK, body) }
-
-func (h *hub) fail(below string, status int, body string, headers ...string) {
-	h.HandleFunc(api+below, func(w http.ResponseWriter, _ *http.Request) { reply(w, status, body, headers...) })
-}
-
-func reply(w http.ResponseWriter, status int, body string, headers ...string) {
-	w.Header().Set("Content-Type", "application/json; charset=utf-8")
-	for _, header := range headers {
-		name, value, _ := strings.Cut(header, ": ")
-		w.Header().Set(name, value)
-	}
-	w.WriteHeader(status)
-	fmt.Fprint(w, body)
-}
 
 // world is a user whose GitHub is a hub, and who has granted everything.
 type world struct {
 	*rig.User
 	t           *testing.T
-	hub         *hub
+	hub         *hub.Hub
 	clones, bin string
 }
 
 func newWorld(t *testing.T) *world {
 	t.Helper()
 	t.Parallel()
-	w := &world{User: rig.NewUser(t), t: t, hub: newHub(t), bin: rig.Need(t, "git")}
-	w.clones = filepath.Join(w.Home, "clones")
-	certificate := pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: w.hub.Certificate().Raw})
-	w.Set("GITHUB_HOST="+w.hub.Listener.Addr().String(), "GITHUB_CA_FILE="+check.Write(t, w.Home, "ca.crt", string(certificate)),
-		"GITHUB_MCP_TOKEN="+token, "CLONE_ROOT="+w.clones, "GIT_ALLOWED_OWNERS=acme,friend", "GIT_ALLOW_WRITE=true", "GITHUB_ALLOW_WRITE=true",
-		"GIT_USER_NAME=Test Author", "GIT_USER_EMAIL=author@example.com")
+	w := &world{User: rig.NewUser(t), t: t, hub: hub.New(t), bin: rig.Need(t, "git")}
+	w.clones = w.hub.Grant(t, w.User)
 	return w
 }
 
@@ -149,7 +63,7 @@ type remote struct{ bare, colleague, clone string }
 // publish puts a repository of three commits on the hub.
 func (w *world) publish(name, defaultBranch string) remote {
 	w.t.Helper()
-	r := remote{bare: filepath.Join(w.hub.dir, name+".git"), colleague: w.t.TempDir(), clone: filepath.Join(w.clones, name)}
+	r := remote{bare: filepath.Join(w.hub.Dir, name+".git"), colleague: w.t.TempDir(), clone: filepath.Join(w.clones, name)}
 	w.git(w.Home, "init", "--bare", "--initial-branch", defaultBranch, r.bare)
 	w.git(r.colleague, "init", "--initial-branch", defaultBranch)
 	w.commit(r.colleague, "First", "README.md", "hello\n", ".gitignore", "*.log\n")
