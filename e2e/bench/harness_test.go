@@ -24,9 +24,15 @@ func release(name string) string { return filepath.Join(rig.Repository(), "bin",
 // medians runs the contestants in turn, so that noise falls on all alike, and
 // returns each one's median. A tenth as many rounds come first, to warm up.
 func medians(rounds int, contestants ...func()) []time.Duration {
+	return mediansAfter(func() {}, rounds, contestants...)
+}
+
+// mediansAfter is medians with an untimed step before each run.
+func mediansAfter(prepare func(), rounds int, contestants ...func()) []time.Duration {
 	times := make([][]time.Duration, len(contestants))
 	for round := -rounds/10 - 1; round < rounds; round++ {
 		for i, run := range contestants {
+			prepare()
 			began := time.Now()
 			if run(); round >= 0 {
 				times[i] = append(times[i], time.Since(began))
