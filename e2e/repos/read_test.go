@@ -99,6 +99,16 @@ func TestARootInsideARepositoryShowsNothingOutsideIt(t *testing.T) {
 	check.Has(t, c.Refused("git_read", on(w.Root, "status")), "outside the readable folders")
 }
 
+func TestAFileCheckedOutWithCRLF(t *testing.T) {
+	w := newWorld(t)
+	w.write(w.Home, ".gitconfig", "[core]\n\tautocrlf = true\n")
+	w.commit(w.Root, "First", "cart.go", "one\r\ntwo\r\n", "same.go", "same\r\n")
+	w.write(w.Root, "cart.go", "one\r\ndos\r\n", "same.go", "same\r\n")
+	c := w.Connect()
+	check.Has(t, c.Call("git_read", on(w.Root, "diff")), "\n one\n-two\n+dos\n")
+	check.Equal(t, c.Call("git_read", on(w.Root, "status")), "## main\n M cart.go\n")
+}
+
 func TestOrdinaryRepositories(t *testing.T) {
 	w := newWorld(t)
 	c := w.Connect()

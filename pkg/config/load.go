@@ -56,7 +56,7 @@ func readSources(environ []string, envFile string) (s *Settings, env, fromFile e
 			env[name] = strings.TrimSpace(value)
 		}
 	}
-	s = &Settings{environment: env, home: cmp.Or(env["HOME"], env["USERPROFILE"]), xdgConfigHome: env["XDG_CONFIG_HOME"]}
+	s = &Settings{environment: env, home: cmp.Or(env["HOME"], env["USERPROFILE"])}
 	fromFile, err = s.loadEnvFile(env, cmp.Or(envFile, env["MCPD_ENV_FILE"]))
 	return s, env, fromFile, err
 }

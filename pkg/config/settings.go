@@ -28,9 +28,9 @@ type Settings struct {
 	// Warnings are about settings that work but may not be what was meant.
 	Warnings []string
 	// private holds the paths of the env file and of every NAME_FILE secret.
-	private             []string
-	environment         environment
-	home, xdgConfigHome string
+	private     []string
+	environment environment
+	home        string
 }
 
 // Ollama says where the models are and how they are used.

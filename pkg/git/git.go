@@ -24,6 +24,8 @@ type Options struct {
 	Timeout, MaxDuration time.Duration
 	// GlobalIgnore returns the path of the user's global ignore file.
 	GlobalIgnore func() string
+	// NormalizesCRLF reports whether the user's core.autocrlf is on.
+	NormalizesCRLF func() bool
 	// HookIndex is the GIT_INDEX_FILE that git gave a hook. It holds only for the repository that HookFolder is in.
 	HookIndex, HookFolder string
 	Guard                 *files.Guard

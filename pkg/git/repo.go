@@ -80,6 +80,10 @@ func (r *Repo) disarm(ctx context.Context) (err error) {
 	if r.setting("core.excludesfile") == "" {
 		r.overrides = append(r.overrides, setting{"core.excludesFile", r.git.GlobalIgnore()})
 	}
+	// Without it, each line of a file that was checked out with CRLF would show as changed.
+	if !slices.ContainsFunc(r.own, func(s setting) bool { return s.key == "core.autocrlf" }) && r.git.NormalizesCRLF() {
+		r.overrides = append(r.overrides, setting{"core.autocrlf", "input"}, setting{"core.safecrlf", "false"})
+	}
 	return nil
 }
 

@@ -22,7 +22,8 @@ func needsGitHub(g *config.Grants) config.Feature { return g.GitHubRead }
 func (b *Toolbox) newGit() *git.Git {
 	s := b.settings.Git
 	options := git.Options{
-		SearchPath: s.SearchPath, Timeout: s.Timeout, MaxDuration: s.MaxDuration, GlobalIgnore: b.settings.GlobalGitIgnore, Guard: b.guard,
+		SearchPath: s.SearchPath, Timeout: s.Timeout, MaxDuration: s.MaxDuration, Guard: b.guard,
+		GlobalIgnore: b.settings.GlobalGitIgnore, NormalizesCRLF: b.settings.GitNormalizesCRLF,
 		Host: s.Host, Token: s.Token, CAFile: s.CAFile, CloneRoot: s.CloneRoot, UserName: s.UserName, UserEmail: s.UserEmail,
 		LockDir: filepath.Join(b.settings.StateDir, "locks", "clones"),
 	}
