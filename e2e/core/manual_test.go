@@ -36,7 +36,7 @@ func TestTheManualsCommands(t *testing.T) {
 	u.Set("FILE_ROOTS=", "POSTS_DIR="+u.Home+"/blog", "PATH="+filepath.Dir(rig.Binary(t, "mcpctl"))+":"+os.Getenv("PATH"))
 	pages, err := filepath.Glob("../../docs/*.md")
 	check.OK(t, err)
-	needsMore := regexp.MustCompile(`accessctl|mcpd http|--url|--diff|--staged|claude-code|mcpctl (clone|sql|call git)|-f '?(diff|staged|pr|ci|issue|sql):| (pr|ci|diff):`)
+	needsMore := regexp.MustCompile(`accessctl|mcpd http|--url|--diff|--staged|claude-code|mcpctl (clone|sql|call git)| '?(diff|staged|pr|ci|issue|sql):`)
 	ran := 0
 	for _, page := range append(pages, "../../README.md") {
 		for _, line := range shownCommands(t, page) {
