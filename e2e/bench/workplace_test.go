@@ -29,7 +29,9 @@ func newWorkplace(b *testing.B, scale int) *workplace {
 	w := &workplace{User: reviewer(b), b: b, scale: scale}
 	w.Set("HTTP_ALLOW_WRITES=true", "HTTP_DATABASES=db", "POSTS_DIR="+w.Home+"/blog")
 	for n := 1; n < 5*scale; n++ {
-		w.Model.Models = append(w.Model.Models, ollamatest.Model{Name: fmt.Sprint("model:", n), Digest: fmt.Sprint("digest", n), Trained: 32768})
+		w.Model.Change(func(s *ollamatest.Setup) {
+			s.Models = append(s.Models, ollamatest.Model{Name: fmt.Sprint("model:", n), Digest: fmt.Sprint("digest", n), Trained: 32768})
+		})
 	}
 	copyGoSource(b, w.User, "net", "src", 5*scale, 1e5*scale)
 	w.Write("one.go", check.Read(b, goSource(b)+"/go/parser/parser.go")[:5000*scale])

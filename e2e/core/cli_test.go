@@ -105,7 +105,9 @@ func TestSaving(t *testing.T) {
 
 func TestHealthAndCheck(t *testing.T) {
 	u := rig.NewUser(t)
-	u.Model.Loaded = []api.ProcessModelResponse{{Name: "stand-in:latest", Size: 100, SizeVRAM: 60}}
+	u.Model.Change(func(s *ollamatest.Setup) {
+		s.Loaded = []api.ProcessModelResponse{{Name: "stand-in:latest", Size: 100, SizeVRAM: 60}}
+	})
 	check.Has(t, u.Run("mcpctl", "health").Want(t, 0).Stdout, "0.24.0", "window 16384, loaded", "spills out of VRAM (60%", "on   reading files")
 	check.Has(t, u.Run("mcpd", "check").Want(t, 0).Stdout, "Over stdio", "read_file", "off  reading files: set HTTP_ALLOW_FILES=true")
 	check.Has(t, u.Run("mcpctl", "tools").Want(t, 0).Stdout, "ollama_chat", "read_file")

@@ -132,7 +132,7 @@ func TestASecondReviewSendsOnlyWhatChanged(t *testing.T) {
 			t.Errorf("after a change to %s, %d of %d bytes were sent", change.name, again, first)
 		}
 	}
-	u.Model.Models[0].Digest = "another"
+	u.Model.Change(func(s *ollamatest.Setup) { s.Models[0].Digest = "another" })
 	check.Equal(t, sent("large.go:4002") > first/2, true)
 
 	entries, err := filepath.Glob(filepath.Join(u.State, "cache", "[0-9a-f]*"))

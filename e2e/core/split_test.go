@@ -40,7 +40,7 @@ func smallWindow(t *testing.T, lines int) *rig.User {
 func TestMergeSendsEveryLineOnceAndShrinksItsNotes(t *testing.T) {
 	u := smallWindow(t, 3000)
 	// One token for each byte, so that the first parts overflow.
-	u.Model.Count = func(prompt string) int { return len(prompt) }
+	u.Model.Change(func(s *ollamatest.Setup) { s.Count = func(prompt string) int { return len(prompt) } })
 	u.Model.Answer(func(c *ollamatest.Chat) { c.Reply("some notes, of a length that takes several rounds to merge") })
 	out := u.Run("mcpctl", "ask", "Sum up", "-f", "a.txt").Want(t, 0)
 	check.Has(t, out.Stderr, "from its notes", "exact counts")

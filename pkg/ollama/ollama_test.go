@@ -43,20 +43,22 @@ func TestAutomaticChoiceIsLocalAndIsKept(t *testing.T) {
 		{Name: "big:120b-CLOUD"}, {Name: "stub:latest", RemoteHost: "https://example.com"},
 		{Name: "embed:latest", Capabilities: []model.Capability{model.CapabilityEmbedding}},
 	}
-	server.Models = append(slices.Clone(unfit), ollamatest.Model{Name: "a:1"}, ollamatest.Model{Name: "older:1"})
+	models := append(slices.Clone(unfit), ollamatest.Model{Name: "a:1"}, ollamatest.Model{Name: "older:1"})
+	server.Install(models...)
 	check.Equal(t, choose(t, c, Deep).Name, "a:1")
-	server.Models = slices.Insert(server.Models, 0, ollamatest.Model{Name: "newer:1"})
+	models = append([]ollamatest.Model{{Name: "newer:1"}}, models...)
+	server.Install(models...)
 	check.Equal(t, choose(t, NewClient(c.Options), Fast).Name, "a:1")
-	server.Models = server.Models[:2]
+	server.Install(models[:2]...)
 	check.Equal(t, choose(t, c, Fast).Name, "newer:1")
-	server.Models = unfit
+	server.Install(unfit...)
 	_, err := c.Choose(t.Context(), Fast)
 	check.Fails(t, err, "no local chat model", "ollama pull")
 }
 
 func TestCloudModelsNeedPermission(t *testing.T) {
 	c, server := start(t)
-	server.Models = []ollamatest.Model{{Name: "stub:latest", RemoteHost: "https://example.com"}}
+	server.Install(ollamatest.Model{Name: "stub:latest", RemoteHost: "https://example.com"})
 	for _, name := range []string{"x:cloud", "x:20b-Cloud", "STUB"} {
 		_, err := c.Choose(t.Context(), name)
 		check.Fails(t, err, "OLLAMA_ALLOW_CLOUD")
@@ -68,9 +70,9 @@ func TestCloudModelsNeedPermission(t *testing.T) {
 
 func TestWindow(t *testing.T) {
 	c, server := start(t)
-	server.Models = []ollamatest.Model{
+	server.Install([]ollamatest.Model{
 		{Name: "plain", Trained: 131072}, {Name: "short", Trained: 8192}, {Name: "set", Trained: 1 << 21, Parameters: "stop \"x\"\nnum_ctx   1.048576e+06"},
-	}
+	}...)
 	windows := func() []int {
 		return []int{choose(t, c, "plain").Window, choose(t, c, "short").Window, choose(t, c, "set").Window}
 	}
@@ -130,7 +132,7 @@ func TestRefusals(t *testing.T) {
 
 func TestAnOllamaThatWouldTruncateGetsNoLongPrompt(t *testing.T) {
 	c, server := start(t)
-	server.Version = "0.12.5"
+	server.Change(func(s *ollamatest.Setup) { s.Version = "0.12.5" })
 	_, err := c.Chat(t.Context(), hello)
 	check.OK(t, err)
 	long := hello

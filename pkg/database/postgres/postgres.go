@@ -88,7 +88,7 @@ func (p *postgres) Query(ctx context.Context, database, sql string, into *engine
 		return engine.Refuse("PostgreSQL has no DESCRIBE. Use describe_table")
 	}
 	var named [][]string
-	begin := func(s *session, ctx context.Context) (err error) { //nolint:revive // It stands in for the method Begin.
+	begin := func(s *session, ctx context.Context) (err error) {
 		named, err = s.beginWith(ctx, lookUp(tokens))
 		return err
 	}

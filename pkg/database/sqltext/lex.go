@@ -29,12 +29,12 @@ func (own Lexer) Lex(text string) (tokens Tokens, err error) {
 			return nil, err
 		}
 		token.Start = whole - len(text)
-		switch text = text[token.Size:]; {
-		case token.Kind == Space:
+		switch text = text[token.Size:]; token.Kind {
+		case Space:
 			continue
-		case token.Kind == Symbol:
+		case Symbol:
 			token.Key = token.Text
-		case token.Kind == Word:
+		case Word:
 			token.Key = tokens.keyOfNext(token.Text)
 		}
 		if token.Is(")", "]") {

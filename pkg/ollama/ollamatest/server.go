@@ -24,17 +24,22 @@ type Model struct {
 	Capabilities                         []model.Capability
 }
 
-// Server is the stand-in. Set its fields before the first request.
-type Server struct {
-	*httptest.Server
+// Setup is what the stand-in says of itself.
+type Setup struct {
 	// Models are in order of age, newest first.
 	Models  []Model
 	Loaded  []api.ProcessModelResponse
 	Version string
 	// Count says how many tokens a prompt has. One that is longer than num_ctx is refused.
 	Count func(prompt string) int
+}
+
+// Server is the stand-in.
+type Server struct {
+	*httptest.Server
 
 	mu      sync.Mutex
+	setup   Setup
 	answer  func(*Chat)
 	chats   []*Chat
 	paths   []string
@@ -45,12 +50,23 @@ type Server struct {
 // New starts a stand-in with one model, which answers "ok".
 func New() *Server {
 	s := &Server{
-		Models:  []Model{{Name: "stand-in:latest", Digest: "d1", Trained: 32768}},
-		Version: "0.24.0", Count: tokens.Estimate, answer: func(c *Chat) { c.Reply("ok") },
+		setup:  Setup{Models: []Model{{Name: "stand-in:latest", Digest: "d1", Trained: 32768}}, Version: "0.24.0", Count: tokens.Estimate},
+		answer: func(c *Chat) { c.Reply("ok") },
 	}
 	s.Server = httptest.NewServer(http.HandlerFunc(s.serve))
 	return s
 }
+
+// Change edits the setup for the requests that follow.
+func (s *Server) Change(edit func(*Setup)) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.setup.Models = slices.Clone(s.setup.Models)
+	edit(&s.setup)
+}
+
+// Install replaces the models.
+func (s *Server) Install(models ...Model) { s.Change(func(setup *Setup) { setup.Models = models }) }
 
 // Answer sets what the stand-in does with each chat from now on.
 func (s *Server) Answer(answer func(*Chat)) {
@@ -85,38 +101,39 @@ func (s *Server) Running() (now, peak int) {
 func (s *Server) serve(w http.ResponseWriter, r *http.Request) {
 	s.mu.Lock()
 	s.paths = append(s.paths, r.URL.Path)
+	setup := s.setup
 	s.mu.Unlock()
 	switch r.URL.Path {
 	case "/api/version":
-		fmt.Fprintf(w, `{"version":%q}`, s.Version)
+		fmt.Fprintf(w, `{"version":%q}`, setup.Version)
 	case "/api/ps":
-		write(w, api.ProcessResponse{Models: s.Loaded})
+		write(w, api.ProcessResponse{Models: setup.Loaded})
 	case "/api/tags":
 		list := api.ListResponse{Models: []api.ListModelResponse{}}
-		for age, m := range s.Models {
+		for age, m := range setup.Models {
 			list.Models = append(list.Models, api.ListModelResponse{
 				Name: m.Name, Model: m.Name, Digest: m.Digest, RemoteHost: m.RemoteHost, ModifiedAt: time.Unix(int64(1e9-age), 0),
 			})
 		}
 		write(w, list)
 	case "/api/show":
-		s.show(w, r)
+		show(w, r, setup.Models)
 	case "/api/chat":
-		s.chat(w, r)
+		s.chat(w, r, setup.Count)
 	default:
 		http.NotFound(w, r)
 	}
 }
 
-func (s *Server) show(w http.ResponseWriter, r *http.Request) {
+func show(w http.ResponseWriter, r *http.Request, models []Model) {
 	var request api.ShowRequest
 	err := json.NewDecoder(r.Body).Decode(&request)
-	at := slices.IndexFunc(s.Models, func(m Model) bool { return m.Name == request.Model })
+	at := slices.IndexFunc(models, func(m Model) bool { return m.Name == request.Model })
 	if err != nil || at < 0 {
 		http.Error(w, `{"error":"model not found"}`, http.StatusNotFound)
 		return
 	}
-	m := s.Models[at]
+	m := models[at]
 	if m.Capabilities == nil {
 		m.Capabilities = []model.Capability{model.CapabilityCompletion}
 	}
@@ -126,7 +143,7 @@ func (s *Server) show(w http.ResponseWriter, r *http.Request) {
 	})
 }
 
-func (s *Server) chat(w http.ResponseWriter, r *http.Request) {
+func (s *Server) chat(w http.ResponseWriter, r *http.Request, count func(string) int) {
 	c := &Chat{writer: w, Gone: r.Context().Done()}
 	if err := json.NewDecoder(r.Body).Decode(&c.ChatRequest); err != nil {
 		c.Refuse(http.StatusBadRequest, err.Error())
@@ -135,7 +152,7 @@ func (s *Server) chat(w http.ResponseWriter, r *http.Request) {
 	for _, message := range c.Messages {
 		c.Prompt += message.Content + "\n"
 	}
-	c.promptTokens = s.Count(c.Prompt)
+	c.promptTokens = count(c.Prompt)
 	if window, ok := c.Options["num_ctx"].(float64); ok && c.promptTokens > int(window) {
 		c.Refuse(http.StatusBadRequest, "the input length exceeds the context length")
 		return
