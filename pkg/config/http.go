@@ -124,7 +124,7 @@ func CheckToken(token string) error {
 func (s *Settings) checkHTTP() (problems []error) {
 	h := s.HTTP
 	if weak := CheckToken(h.Token); h.Token != "" && weak != nil {
-		if len(h.AllowedHosts) > 0 || !IsLoopback(h.Listen) {
+		if behindTunnel := len(h.AllowedHosts) > 0 || h.AccessAudience != ""; behindTunnel || !IsLoopback(h.Listen) {
 			problems = append(problems, fmt.Errorf("MCP_AUTH_TOKEN: %w", weak))
 		} else {
 			s.Warnings = append(s.Warnings, fmt.Sprint("MCP_AUTH_TOKEN is ", weak))
