@@ -13,7 +13,7 @@ buildGoModule {
   inherit version;
   src = import ./source.nix;
   # make vendor-hash rewrites this line.
-  vendorHash = "sha256-S+jUR0EMGrauEz0xDcDUG2E9i9/MfIQ5xRn0D1hba5c=";
+  vendorHash = "sha256-gcVIgGZKRqa2hf6t6taPDny8o/ZjOfpHUnYQR3GFWb0=";
 
   subPackages = [
     "cmd/mcpd"
