@@ -61,3 +61,11 @@ func FuzzLinesKeepTheirNumbers(f *testing.F) {
 		check.Equal(t, strings.Count(String(text), "\n"), strings.Count(text, "\n"))
 	})
 }
+
+func TestACredentialIsFoundAtAnyOffset(t *testing.T) {
+	key := "AKIA" + strings.Repeat("Q", 16)
+	for offset := range 32 {
+		before := strings.Repeat(" ", offset)
+		check.Equal(t, String(before+key), before+Mark("AWS key"))
+	}
+}
