@@ -53,6 +53,13 @@ func testPostgres(t *testing.T, s *shop) {
 		check.Has(t, client.Call("run_query", `{"connection":"db","database":"postgres","sql":"SELECT current_database()"}`), `[["postgres"]]`)
 	})
 
+	t.Run("what it takes to write a query is shown", func(t *testing.T) {
+		s.Do(`CREATE TYPE tone AS ENUM ('low', 'it''s high'); CREATE TABLE voices ("Day" date PRIMARY KEY, tone tone)`)
+		client := s.user(t, "admin").Connect()
+		check.Has(t, client.Call("describe_table", table("shop", "voices")), `"Day" date`, `tone ENUM ('low', 'it''s high')`, `Primary key: "Day"`)
+		check.Has(t, client.Refused("run_query", query("SELECT 'é',\n  tone,\n  pitch\nFROM voices")), `"pitch" does not exist`, "on line 3")
+	})
+
 	t.Run("a dropped session is replaced", func(t *testing.T) {
 		client := s.user(t, "reader").Connect()
 		client.Call("run_query", query("SELECT 1"))
@@ -102,6 +109,23 @@ func testMySQL(t *testing.T, s *shop) {
 		check.Has(t, client.Call("run_query", query("SELECT 2")), `[["2"]]`)
 	})
 
+	t.Run("a result that the server cut says so, and the next does not", func(t *testing.T) {
+		client := s.user(t, "admin").Connect()
+		cut := client.Call("run_query", query("SELECT length(group_concat(repeat('x', 500))) FROM many"))
+		check.Has(t, cut, `"truncated":true`, "the server warns: ", "GROUP_CONCAT")
+		check.Has(t, client.Call("run_query", query("SELECT 1")), `"truncated":false}`)
+		check.Has(t, client.Call("run_query", query("SELECT 'a' + 1")), `"truncated":false,"notes":["the server warns: `)
+		client.Refused("run_query", query("SELECT 'a' + 1, (SELECT n FROM many)"))
+		check.Has(t, client.Call("run_query", query("SELECT 1")), `"truncated":false}`)
+		// MariaDB stops at its limit, where MySQL fails.
+		const series = "WITH RECURSIVE n AS (SELECT 1 AS i UNION ALL SELECT i + 1 FROM n WHERE i < 5000) SELECT count(*) FROM n"
+		if answer, err := client.Try(t.Context(), "run_query", query(series)); s.name == "mariadb" {
+			check.Has(t, answer, `"truncated":true`, "max_recursive_iterations")
+		} else {
+			check.Fails(t, err, "cte_max_recursion_depth")
+		}
+	})
+
 	t.Run("a socket, and a URL with no database", func(t *testing.T) {
 		u := rig.NewUser(t).Set("MCPD_DB_DB=" + strings.TrimSuffix(s.URL("admin"), "shop") + "?socket=" + filepath.Join(s.Dir, "socket"))
 		check.Has(t, u.Run("mcpctl", "sql", "db", "SELECT * FROM orders").Want(t, 1).Stderr, "list_databases")
@@ -130,6 +154,7 @@ func testClickHouse(t *testing.T, s *shop) {
 		for name, readonly := range map[string]string{"reader": "1", "tuner": "2"} {
 			answer := s.user(t, name).Connect().Call("run_query", query("SELECT value FROM system.settings WHERE name = 'readonly'"))
 			check.Has(t, answer, `[["`+readonly+`"]]`)
+			check.Equal(t, strings.Contains(answer, "may have cut this result"), name == "tuner")
 		}
 	})
 

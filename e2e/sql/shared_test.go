@@ -74,7 +74,9 @@ func (s *shop) testSchema(t *testing.T) {
 	for _, name := range []string{"missing", "shop' OR '1'='1", "shop?options=x&readonly=0", `shop\u0000options`} {
 		client.Refused("list_tables", `{"connection":"db","database":"`+name+`"}`)
 	}
-	check.Has(t, client.Refused("run_query", query("SELECT * FROM missing")), "db: ", "missing")
+	missing := client.Refused("run_query", query("SELECT * FROM missing"))
+	check.Has(t, missing, "db: ", "missing")
+	check.Lacks(t, missing, "is up")
 }
 
 func (s *shop) testOversized(t *testing.T) {

@@ -134,6 +134,11 @@ func TestShell(t *testing.T) {
 	check.Equal(t, u.Run("mcpctl", "sql", "db", sql).Want(t, 0).Stdout, "n\tnone\todd\n10\t\\N\ta\\t\\u001b\n")
 	onTerminal := u.Run(rig.Need(t, "script"), "-qec", rig.Binary(t, "mcpctl")+` sql db "`+sql+`"`, "/dev/null").Want(t, 0).Stdout
 	check.Has(t, onTerminal, "n   none  odd\r\n10  NULL  a\\t\\u001b\r\n(1 row)")
+	const tall = "SELECT '山田' AS a, 'x' || char(10) || 'y' AS b, 'NULL' AS c"
+	onTerminal = u.Run(rig.Need(t, "script"), "-qec", rig.Binary(t, "mcpctl")+` sql db "`+tall+`"`, "/dev/null").Want(t, 0).Stdout
+	check.Has(t, onTerminal, "a     b   c\r\n山田  x↵  'NULL'\r\n      y\r\n")
+	check.Has(t, u.Run("mcpctl", "sql", "db", "SELECT n FROM t WHERE n <= 500", "--limit", "500").Want(t, 0).Stdout, "\n500\n")
+	check.Has(t, u.Run("mcpctl", "sql", "db", "SELECT 1", "--limit", "10001").Want(t, 2).Stderr, "1 to 10000")
 
 	var answer database.Answer
 	check.OK(t, json.Unmarshal([]byte(u.Pipe(sql, "mcpctl", "sql", "db", "-", "--json").Want(t, 0).Stdout), &answer))

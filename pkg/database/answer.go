@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"mcpd/pkg/database/engine"
+	"mcpd/pkg/redact"
 	"mcpd/pkg/tokens"
 )
 
@@ -74,7 +75,11 @@ func answerOf(rows *engine.Rows, kept, cellBytes int) Answer {
 	if cut > 0 {
 		a.Notes = append(a.Notes, fmt.Sprintf("values cut at a mark: %d. Select fewer rows, or a substring", cut))
 	}
-	if a.Truncated = len(a.Notes) > 0; rows.Redacted > 0 {
+	a.Truncated = len(a.Notes) > 0 || rows.CutByServer
+	for _, warning := range rows.Warnings {
+		a.Notes = append(a.Notes, fmt.Sprintf("the server warns: %.300s", redact.String(warning)))
+	}
+	if rows.Redacted > 0 {
 		a.Notes = append(a.Notes, fmt.Sprintf("credentials redacted: %d", rows.Redacted))
 	}
 	return a
@@ -89,26 +94,39 @@ func (a Answer) String() string {
 	return strings.TrimSuffix(out.String(), "\n")
 }
 
-// Lines is the header and each row on a line, with tabs between the values. null stands for NULL.
-func (a Answer) Lines(null string) string {
-	escape := strings.NewReplacer(`\`, `\\`, "\t", `\t`, "\n", `\n`, "\r", `\r`, "\x00", `\0`, "\v", `\v`, "\f", `\f`)
+// WithHeader returns the rows after one of the columns' names.
+func (a Answer) WithHeader() [][]*string {
 	header := make([]*string, len(a.Columns))
 	for i := range header {
 		header[i] = &a.Columns[i]
 	}
+	return append([][]*string{header}, a.Rows...)
+}
+
+// Lines is the header and each row on a line, with tabs between the values. null stands for NULL.
+func (a Answer) Lines(null string) string {
+	escape := strings.NewReplacer(`\`, `\\`, "\t", `\t`, "\n", `\n`, "\r", `\r`, "\x00", `\0`, "\v", `\v`, "\f", `\f`)
 	var out strings.Builder
-	for _, row := range append([][]*string{header}, a.Rows...) {
+	for _, row := range a.WithHeader() {
 		for i, value := range row {
 			if i > 0 {
 				out.WriteByte('\t')
 			}
-			if value == nil {
-				out.WriteString(null)
-			} else {
-				out.WriteString(escape.Replace(*value))
-			}
+			out.WriteString(Spell(value, null, escape))
 		}
 		out.WriteByte('\n')
 	}
 	return out.String()
+}
+
+// Spell writes a value so that no text can pass for NULL.
+func Spell(value *string, null string, escape *strings.Replacer) string {
+	if value == nil {
+		return null
+	}
+	text := escape.Replace(*value)
+	if text == null {
+		return "'" + text + "'"
+	}
+	return text
 }

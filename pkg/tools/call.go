@@ -31,6 +31,8 @@ type Request struct {
 	// DryRun returns the plan of a generation in its place.
 	DryRun  bool
 	NoCache bool
+	// MaxRows, if set, is how many rows run_query keeps.
+	MaxRows int
 }
 
 // call is what a tool's handler works with.

@@ -1,6 +1,7 @@
 package tools
 
 import (
+	"cmp"
 	"context"
 
 	"mcpd/pkg/database"
@@ -9,7 +10,8 @@ import (
 
 const (
 	runQueryName = "run_query"
-	maxQueryRows = 200
+	// QueryRows is how many rows of a result are kept.
+	QueryRows = 200
 )
 
 // RunQueryArgs are the arguments of run_query.
@@ -29,7 +31,7 @@ func runQueryTool() *Tool {
 }
 
 func runQuery(ctx context.Context, c *call, args RunQueryArgs) (Result, error) {
-	limits := engine.Limits{Rows: maxQueryRows, CellBytes: 16 << 20, TotalBytes: 32 << 20}
+	limits := engine.Limits{Rows: cmp.Or(c.MaxRows, QueryRows), CellBytes: 16 << 20, TotalBytes: 32 << 20}
 	if c.grants.Way.IsMCP() {
 		limits.CellBytes, limits.TotalBytes = 64<<10, 2<<20
 	}

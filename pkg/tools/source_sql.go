@@ -40,7 +40,7 @@ func readSQL(ctx context.Context, c *call, spec string, into *source.Set) error 
 	text := answer.Lines("NULL")
 	for _, note := range answer.Notes {
 		// The model must know too, or it would speak of a part as the whole.
-		cause, _, _ := strings.Cut(note, ". ")
+		cause, _, _ := strings.Cut(strings.ReplaceAll(note, "\n", " "), ". ")
 		text = "[" + cause + "]\n" + text
 		if note = "sql:" + args.Connection + ": " + note; answer.Truncated {
 			into.Miss(note)

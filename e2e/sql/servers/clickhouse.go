@@ -18,13 +18,15 @@ const clickHouseConfig = `<yandex>
 	<path>%s/</path><users_config>users.xml</users_config><mark_cache_size>5368709120</mark_cache_size><timezone>UTC</timezone>
 </yandex>`
 
-// ClickHouse starts ClickHouse. Its users reader and tuner have readonly set to 1 and 2.
+// ClickHouse starts ClickHouse. Its users reader and tuner have readonly set to 1 and 2,
+// and tuner's results are cut at a limit.
 func ClickHouse(t testing.TB) *Server {
 	t.Helper()
 	s := newServer(t, "clickhouse")
 	var profiles, users string
 	for readonly, name := range []string{"admin", "reader", "tuner"} {
-		profiles += fmt.Sprintf("<%s><readonly>%d</readonly></%[1]s>", name, readonly)
+		overflow := []string{"throw", "throw", "break"}[readonly]
+		profiles += fmt.Sprintf("<%s><readonly>%d</readonly><result_overflow_mode>%s</result_overflow_mode></%[1]s>", name, readonly, overflow)
 		users += fmt.Sprintf("<%s><password>%s</password><networks><ip>127.0.0.1</ip></networks><profile>%[1]s</profile><quota>default</quota></%[1]s>", name, Password)
 	}
 	check.Write(t, s.Dir, "users.xml", "<yandex><profiles><default/>"+profiles+"</profiles><users>"+users+"</users><quotas><default/></quotas></yandex>")

@@ -62,19 +62,24 @@ type profile struct {
 	hasUserFunctions bool
 	// remote are the databases that stand for a folder or another server. Some list no tables.
 	remote []string
+	// cutting names the user's settings by which the server stops at a limit and says nothing.
+	cutting string
 }
 
 func (c *clickhouse) askProfile(ctx context.Context, database string) (profile, error) {
 	rows, err := c.rows(ctx, database, `SELECT value, currentDatabase(), version(), (SELECT arrayStringConcat(groupArray(name), '\n') FROM system.databases
-		WHERE engine NOT IN ('Ordinary', 'Atomic', 'Memory', 'Lazy', 'Replicated', 'Shared', 'Dictionary') AND engine NOT LIKE 'Materialize%')
+		WHERE engine NOT IN ('Ordinary', 'Atomic', 'Memory', 'Lazy', 'Replicated', 'Shared', 'Dictionary') AND engine NOT LIKE 'Materialize%'),
+		(SELECT arrayStringConcat(groupArray(name), ', ') FROM system.settings
+			WHERE (name LIKE '%overflow_mode%' AND value IN ('break', 'any')) OR (name IN ('limit', 'offset') AND value != '0'))
 		FROM system.settings WHERE name = 'readonly'`)
-	if err != nil || len(rows) != 1 || len(rows[0]) != 4 {
+	if err != nil || len(rows) != 1 || len(rows[0]) != 5 {
 		return profile{}, cmp.Or(err, errNotClickHouse)
 	}
 	var year, month int
 	_, _ = fmt.Sscanf(rows[0][2], "%d.%d", &year, &month) // What is not a version counts as old.
 	return profile{
-		readonly: rows[0][0], database: rows[0][1], hasUserFunctions: year > 21 || (year == 21 && month >= 10), remote: strings.Split(rows[0][3], "\n"),
+		readonly: rows[0][0], database: rows[0][1], hasUserFunctions: year > 21 || (year == 21 && month >= 10),
+		remote: strings.Split(rows[0][3], "\n"), cutting: rows[0][4],
 	}, nil
 }
 
@@ -89,6 +94,9 @@ func (c *clickhouse) Query(ctx context.Context, database, sql string, into *engi
 	}
 	if err := w.check(ctx, tokens, w.profile.database, ""); err != nil {
 		return err
+	}
+	if w.profile.cutting != "" {
+		into.Warnings = append(into.Warnings, "it may have cut this result at a limit, by the user's setting "+w.profile.cutting)
 	}
 	id := "mcpd-" + rand.Text()
 	settings := url.Values{"query_id": {id}}

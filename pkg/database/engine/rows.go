@@ -34,6 +34,9 @@ type Rows struct {
 	More  bool
 	// Redacted counts the credentials that were replaced with a mark.
 	Redacted int
+	// Warnings are the server's. CutByServer is set if one says that it left some of the result out.
+	Warnings    []string
+	CutByServer bool
 
 	bytes int
 }

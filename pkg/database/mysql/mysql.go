@@ -36,9 +36,12 @@ func New(config engine.Config) (engine.Engine, error) {
 	if !slices.Contains([]string{"", "true", "false", "preferred", "skip-verify"}, config.URL.Query().Get("tls")) {
 		return nil, errors.New("want the option tls to be true, false, preferred or skip-verify")
 	}
+	if !slices.Contains([]string{"", "utf8", "utf8mb4"}, config.URL.Query().Get("charset")) {
+		return nil, errors.New("leave out the option charset: text is always read as utf8mb4")
+	}
 	m := &mysql{Config: config}
 	m.Connect = m.connect
-	return m, config.CheckOptions("tls", "ca", "socket")
+	return m, config.CheckOptions("tls", "ca", "socket", "charset")
 }
 
 func (m *mysql) driverConfig(database string) (*driver.Config, error) {

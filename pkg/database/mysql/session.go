@@ -33,6 +33,8 @@ type session struct {
 	mode     mode
 	// ranUserCode is set if the statement can reach a function of the user's.
 	ranUserCode bool
+	// warned is set if it holds messages, which MariaDB would give again for a later statement that reads no table.
+	warned bool
 	// abandoned is set if the server may still be sending rows.
 	abandoned bool
 }
@@ -54,7 +56,7 @@ func (s *session) End(ctx context.Context) bool {
 		s.kill(ctx)
 		return false
 	}
-	return s.exec(ctx, "ROLLBACK") == nil && !s.ranUserCode
+	return s.exec(ctx, "ROLLBACK") == nil && !s.ranUserCode && !s.warned
 }
 
 // kill stops the session's query, which the server would run to its end even with the client gone.
@@ -92,8 +94,19 @@ func (s *session) rows(ctx context.Context, sql string, args ...string) (found [
 	return found, err
 }
 
-// run sends the user's statement. The server takes only one, since the session has not asked for more.
+// run sends the user's statement, and then asks for its warnings.
 func (s *session) run(ctx context.Context, sql string, into *engine.Rows) error {
+	s.warned = true
+	if err := s.fetch(ctx, sql, into); err != nil || s.abandoned {
+		return err
+	}
+	warnings, err := s.rows(ctx, "SHOW WARNINGS")
+	s.warned = reportWarnings(warnings, into)
+	return err
+}
+
+// fetch relies on the server to take only one statement, since the session has not asked for more.
+func (s *session) fetch(ctx context.Context, sql string, into *engine.Rows) error {
 	rows, err := s.conn.QueryContext(ctx, sql, nil)
 	if err != nil {
 		return err

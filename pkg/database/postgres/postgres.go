@@ -18,6 +18,9 @@ import (
 	"mcpd/pkg/database/engine"
 )
 
+// invalidAuthorization is a class of the server's error codes.
+const invalidAuthorization = "28"
+
 type postgres struct {
 	engine.Config
 	engine.Pool[*session]
@@ -47,7 +50,11 @@ func (p *postgres) connect(ctx context.Context, database string) (*session, erro
 	config.Database = cmp.Or(database, config.Database)
 	conn, err := pgconn.ConnectConfig(ctx, config)
 	if refusal, ok := errors.AsType[*pgconn.PgError](err); ok {
-		return nil, fmt.Errorf("%s. Check the connection's URL, and the database's name with list_databases", refusal.Message)
+		advice := "Check the connection's URL, and the database's name with list_databases"
+		if strings.HasPrefix(refusal.Code, invalidAuthorization) {
+			advice = "Check the user and the password in the connection's URL"
+		}
+		return nil, fmt.Errorf("%s. %s", refusal.Message, advice)
 	}
 	if err != nil {
 		return nil, err
@@ -99,12 +106,23 @@ func (p *postgres) Query(ctx context.Context, database, sql string, into *engine
 		if err := guard(ctx, s, tokens, named, p.Allowed); err != nil {
 			return err
 		}
-		return s.run(ctx, sql, into)
+		return withLine(s.run(ctx, sql, into), sql)
 	})
 	if failure, ok := errors.AsType[*pgconn.PgError](err); ok && failure.Hint != "" {
 		return fmt.Errorf("%w. %s", err, failure.Hint)
 	}
 	return err
+}
+
+// withLine says where an error is, in a statement of several lines.
+func withLine(err error, sql string) error {
+	failure, ok := errors.AsType[*pgconn.PgError](err)
+	if !ok || failure.Position < 1 || !strings.Contains(strings.TrimSpace(sql), "\n") {
+		return err
+	}
+	characters := []rune(sql)
+	before := string(characters[:min(int(failure.Position)-1, len(characters))])
+	return fmt.Errorf("%w, on line %d", err, strings.Count(before, "\n")+1)
 }
 
 // rows runs one query of our own in a transaction.

@@ -55,12 +55,14 @@ func (p *postgres) Describe(ctx context.Context, database, table string) (d *eng
 }
 
 var description = engine.DescribeQueries{
-	Columns: `SELECT a.attname, format_type(a.atttypid, a.atttypmod), (NOT a.attnotnull)::int,
+	Columns: `SELECT quote_ident(a.attname), format_type(a.atttypid, a.atttypmod) || coalesce(
+				(SELECT ' ENUM (' || string_agg(quote_literal(enumlabel), ', ' ORDER BY enumsortorder) || ')' FROM pg_enum WHERE enumtypid = a.atttypid), ''),
+			(NOT a.attnotnull)::int,
 			CASE WHEN a.attidentity <> '' THEN 'IDENTITY' WHEN a.attgenerated <> '' THEN 'GENERATED AS ' ELSE 'DEFAULT ' END
 				|| CASE WHEN a.attidentity <> '' THEN '' ELSE pg_get_expr(d.adbin, d.adrelid) END, col_description(a.attrelid, a.attnum)
 		FROM pg_attribute a LEFT JOIN pg_attrdef d ON d.adrelid = a.attrelid AND d.adnum = a.attnum
 		WHERE a.attrelid = $1 AND a.attnum > 0 AND NOT a.attisdropped ORDER BY a.attnum`,
-	PrimaryKey: `SELECT a.attname FROM pg_constraint k, unnest(k.conkey) WITH ORDINALITY key(number, position), pg_attribute a
+	PrimaryKey: `SELECT quote_ident(a.attname) FROM pg_constraint k, unnest(k.conkey) WITH ORDINALITY key(number, position), pg_attribute a
 		WHERE k.conrelid = $1 AND k.contype = 'p' AND a.attrelid = k.conrelid AND a.attnum = key.number ORDER BY key.position`,
 	ForeignKeys: `SELECT conname, replace(pg_get_constraintdef(oid), 'FOREIGN KEY ', '') FROM pg_constraint WHERE conrelid = $1 AND contype = 'f' ORDER BY 1`,
 	Indexes: `SELECT c.relname, CASE WHEN i.indisunique THEN 'UNIQUE ' ELSE '' END || substring(pg_get_indexdef(c.oid) FROM ' USING (.*)')
