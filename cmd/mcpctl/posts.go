@@ -34,6 +34,8 @@ func postsCommand(a *app) *cobra.Command {
 		switch {
 		case (searches && gets) || (filters && (searches || gets)):
 			return cli.UsageError("give a query, or --get, or filters for a list, but only one of the three")
+		case !gets && flags.Changed("section"):
+			return cli.UsageError("--section needs --get SLUG")
 		case searches:
 			request = requestFor("search_posts", tools.SearchPostsArgs{Query: strings.Join(words, " "), Limit: list.Limit})
 		case gets:

@@ -37,7 +37,9 @@ func TestPosts(t *testing.T) {
 	for _, diagnosis := range []string{c.Call("ollama_health", `{}`), u.Run("mcpd", "check").Want(t, 0).Stdout} {
 		check.Has(t, diagnosis, `"broken.md" is hidden: its date, "someday", is not a date`)
 	}
-	check.Has(t, u.Run("mcpctl", "posts", "tuna").Want(t, 0).Stdout, "cats |")
+	found := u.Run("mcpctl", "posts", "tuna").Want(t, 0)
+	check.Has(t, found.Stdout+found.Stderr, "cats |", "left out 1 malformed post")
+	check.Lacks(t, c.Call("search_posts", `{"query":"tuna"}`)+c.Call("list_posts", `{}`), "malformed")
 	check.Has(t, u.Run("mcpctl", "posts", "--tag", "pets", "--json").Want(t, 0).Stdout, `"total": 1`)
 	check.Has(t, u.Run("mcpctl", "posts", "--get", "long").Want(t, 0).Stdout, "<600>")
 

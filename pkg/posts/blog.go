@@ -142,6 +142,18 @@ func (b *Blog) load(entry files.Entry, now time.Time) (file loaded) {
 	return loaded{parsePost(entry.Rel, data, b.Zone), entry.Size, entry.Modified, now.Sub(entry.Modified).Abs() > settleTime}
 }
 
+// Malformed counts the files that were hidden, at the last call, because they could not be understood. It is for the blog's owner alone.
+func (b *Blog) Malformed() (count int) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	for _, file := range b.files {
+		if file.problem != nil {
+			count++
+		}
+	}
+	return count
+}
+
 // Problems names each file that is hidden or damaged by accident, with the cause.
 // It is for the blog's owner alone.
 func (b *Blog) Problems(ctx context.Context) (problems []string) {

@@ -54,6 +54,9 @@ func TestEveryFormOfFrontMatter(t *testing.T) {
 		{"a.md", yamlPost("title: Own", "date: null", "createdAt: 2024-4-09 8:05"), "a|Own|2024-04-09|[]"},
 		{"a.md", "title: Hexo\ndate: Tue, 9th April 2024 1:00 PM\n---\nBody.", "a|Hexo|2024-04-09|[]"},
 		{"a.md", yamlPost("date: 2024年4月9日"), "a|a|2024-04-09|[]"},
+		{"a.md", yamlPost("date: 2024年4月9日（火） 10時30分"), "a|a|2024-04-09|[]"},
+		{"a.md", yamlPost("date: 20240409"), "a|a|2024-04-09|[]"},
+		{"a.md", "<!-- lint: off -->\n" + yamlPost("title: Late"), "a|Late||[]"},
 		{"a.md", yamlPost("date: 19.04.2024"), "a|a|2024-04-19|[]"},
 		{"a.MD", "# Plain\n\nBody.", "a|Plain||[]"},
 	} {
@@ -71,6 +74,7 @@ func TestOnlyPublishedPostsExist(t *testing.T) {
 		"f.md", yamlPost("expiryDate: 2020-01-01"), "g.md", "\n\n+++\ndraft = true\n+++\nBody.", "h.md", yamlPost("draft: false", "DRAFT: true"),
 		"2999-01-01-i.md", "Body.", "_drafts/j.md", "Body.", "_k.md", "Body.", "s/_index.md", yamlPost("cascade:", "  draft: true"), "s/l.md", "Body.",
 		"m/index.md", yamlPost("draft: true"), "m/notes.md", yamlPost("title: Notes"), "README.md", "Body.", "empty.md", "", ".env.md", "Body.",
+		"n.md", "<!-- lint: off -->\n" + yamlPost("draft: true"), "o.md", yamlPost("status: Pending"), "p.md", yamlPost("visibility: private"),
 		"bad-yaml.md", yamlPost("title: [oops"), "bad-date.md", yamlPost("date: 2024-02-30"), "unsure.md", yamlPost("date: 01/02/2024"),
 		"bad-flag.md", yamlPost("draft: maybe"), "open.md", "---\ndraft: true\nBody.",
 	}

@@ -11,7 +11,9 @@ import (
 )
 
 var (
-	yearFirst  = lazy.Regexp(`^(\d{4})[-/.年] ?(\d\d?)[-/.月] ?(\d\d?)日?`)
+	yearFirst  = lazy.Regexp(`^(\d{4})[-/.年] ?(\d\d?)[-/.月] ?(\d\d?)日?(?: ?\([月火水木金土日](?:曜日?)?\))?`)
+	digitsOnly = lazy.Regexp(`^(\d{4})(\d\d)(\d\d)$`)
+	kanjiClock = lazy.Regexp(`^ ?(\d\d?)時(?:(\d\d?)分)?(?:(\d\d?)秒)?`)
 	yearLast   = lazy.Regexp(`^(\d\d?)[-/.](\d\d?)[-/.](\d{4})`)
 	namedMonth = lazy.Regexp(`^(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? )?` +
 		`(?:([a-z]{3,9})\.? (\d\d?)(?:st|nd|rd|th)?|(\d\d?)(?:st|nd|rd|th)?[ -]([a-z]{3,9})\.?),?[ -](\d{4})`)
@@ -28,6 +30,9 @@ func parseDate(text string, zone *time.Location) (time.Time, error) {
 	year, month, day, rest, err := parseDay(fold(text))
 	if err != nil {
 		return time.Time{}, err
+	}
+	if found := kanjiClock().FindStringSubmatch(rest); found != nil {
+		rest = fmt.Sprintf(" %d:%02d:%02d%s", number(found[1]), number(found[2]), number(found[3]), rest[len(found[0]):])
 	}
 	clock := timeOfDay().FindStringSubmatch(rest)
 	if clock == nil {
@@ -54,6 +59,7 @@ func parseDate(text string, zone *time.Location) (time.Time, error) {
 }
 
 func parseDay(text string) (year, month, day int, rest string, err error) {
+	text = digitsOnly().ReplaceAllString(text, "$1-$2-$3")
 	if found := yearFirst().FindStringSubmatch(text); found != nil {
 		return number(found[1]), number(found[2]), number(found[3]), text[len(found[0]):], nil
 	}

@@ -36,6 +36,11 @@ var bareHeader = lazy.Regexp(`(?i)^(?:title|date|draft|status):[ \t]`)
 // like some and cannot be read is an error, since it may say that the post is a draft.
 func splitFrontMatter(text string) (fields []field, body string, err error) {
 	text = strings.TrimLeft(text, " \t\n")
+	// A linter's or a licence's comment may come first.
+	for strings.HasPrefix(text, "<!--") && strings.Contains(text, "-->") {
+		_, text, _ = strings.Cut(text, "-->")
+		text = strings.TrimLeft(text, " \t\n")
+	}
 	opener, rest, _ := strings.Cut(text, "\n")
 	switch opener = strings.TrimSpace(opener); {
 	case strings.HasPrefix(opener, "+++"):

@@ -120,8 +120,8 @@ func (m *frontMatter) readFlag(key, value string) (isFlag bool, err error) {
 		// For Hugo it is a date.
 		m.draft = m.draft || no
 		return yes || no, nil
-	case "status":
-		m.draft = m.draft || slices.Contains([]string{"draft", "private", "hidden", "unpublished"}, value)
+	case "status", "visibility":
+		m.draft = m.draft || slices.Contains([]string{"draft", "private", "hidden", "unpublished", "pending", "wip", "trash"}, value)
 		return true, nil
 	default:
 		return false, nil

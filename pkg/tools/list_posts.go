@@ -48,9 +48,9 @@ func listPostsTool() *Tool {
 func listPosts(ctx context.Context, c *call, args ListPostsArgs) (Result, error) {
 	filter := posts.Filter{From: args.From, To: args.To, Category: args.Category, Tag: args.Tag, Series: args.Series}
 	list, err := c.blog.List(ctx, filter, cmp.Or(args.Limit, 50))
-	result := Result{Body: PostList{list}}
+	result := Result{Body: PostList{list}, Notes: c.malformedPosts()}
 	if list.Undated > 0 {
-		result.Notes = []string{"left out " + source.Count(list.Undated, "post") + " with no date"}
+		result.Notes = append(result.Notes, "left out "+source.Count(list.Undated, "post")+" with no date")
 	}
 	return result, err
 }

@@ -26,6 +26,14 @@ func diagnosePosts(ctx context.Context, b *Toolbox) []string {
 	return b.blog.Problems(ctx)
 }
 
+// malformedPosts tells only the person at the keyboard that some are missing.
+func (c *call) malformedPosts() []string {
+	if c.grants.Way != config.Shell || c.blog.Malformed() == 0 {
+		return nil
+	}
+	return []string{"left out " + source.Count(c.blog.Malformed(), "malformed post") + ". For the names and causes, run: mcpd check"}
+}
+
 // postLine is how every result names a post.
 func postLine(post posts.Summary) string {
 	line := fmt.Sprintf("%s | %s | %s", source.Printable(post.Slug), cmp.Or(post.Date, "undated"), post.Title)

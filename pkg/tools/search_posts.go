@@ -53,5 +53,5 @@ func searchPostsTool() *Tool {
 
 func searchPosts(ctx context.Context, c *call, args SearchPostsArgs) (Result, error) {
 	results, err := c.blog.Search(ctx, args.Query, cmp.Or(args.Limit, 10))
-	return Result{Body: PostHits{results}}, err
+	return Result{Body: PostHits{results}, Notes: c.malformedPosts()}, err
 }
