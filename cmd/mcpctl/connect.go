@@ -5,7 +5,6 @@ import (
 	"context"
 	"fmt"
 	"net"
-	"net/url"
 	"os"
 	"path/filepath"
 	"strings"
@@ -32,7 +31,7 @@ func connectCommand(a *app) *cobra.Command {
 		Long: "CLIENT is " + strings.Join(connect.Names(), ", ") + ".\nSettings in this shell's environment are copied in, except secrets. " +
 			"With no roots set, the root is the\nworking directory; Claude Code needs none, since it gives its project folder.",
 		Example:   "  mcpctl connect claude-code --write\n  mcpctl connect claude-desktop --root ~/src --root ~/notes\n  mcpctl connect cursor --http",
-		Args:      exactly(1, "a client: "+strings.Join(connect.Names(), ", ")),
+		Args:      cli.Exactly(1, "a client: "+strings.Join(connect.Names(), ", ")),
 		ValidArgs: connect.Names(),
 		RunE:      func(command *cobra.Command, args []string) error { return o.run(command.Context(), a, args[0]) },
 	}
@@ -95,7 +94,10 @@ func (o connectOptions) stdio(a *app, client connect.Client, settings *config.Se
 		a.screen.tell(fmt.Sprintf("note: %s is a secret, and was not copied. Put it in the env file, or set %[1]s_FILE", name))
 	}
 	roots := o.roots
-	if len(roots) == 0 && len(settings.Files.Roots) == 0 && client.Name != connect.ClaudeCode {
+	unnamed := len(roots) == 0 && len(settings.Files.Roots) == 0
+	if kept := client.InstalledRoots(); unnamed && o.write && kept != "" {
+		a.screen.tell("note: the client may still read " + kept + ". Choose others with --root")
+	} else if unnamed && client.Name != connect.ClaudeCode {
 		cwd, _ := os.Getwd() // With none, the check below refuses.
 		if !settings.IsProjectFolder(cwd) {
 			return connect.Server{}, cli.UsageError("say what the client may read, with --root FOLDER, or run this in a project's folder")
@@ -121,9 +123,9 @@ func (o connectOptions) remote(a *app, client connect.Client, settings *config.S
 	if host == "" || net.ParseIP(host).IsUnspecified() {
 		host = "127.0.0.1"
 	}
-	address, err := url.Parse(cmp.Or(o.url, "http://"+net.JoinHostPort(host, port)+"/mcp"))
-	if err != nil || (address.Scheme != "http" && address.Scheme != "https") || address.Host == "" {
-		return connect.Server{}, cli.UsageError("--url must be like https://mcp.example.com/mcp")
+	address, err := cli.Endpoint(cmp.Or(o.url, "http://"+net.JoinHostPort(host, port)))
+	if err != nil {
+		return connect.Server{}, err
 	}
 	token := settings.HTTP.Token
 	// The generated token is this machine's, and must not go to another.

@@ -101,6 +101,24 @@ func TestWriteKeepsWhatIsThere(t *testing.T) {
 	check.Has(t, u.Set("NIX_STORE_DIR="+filepath.Dir(dotfile)).Run("mcpctl", "connect", "vscode", "--write").Want(t, 1).Stderr, "managed by Nix")
 }
 
+func TestWritingAgainLosesNothingInSilence(t *testing.T) {
+	u := rig.NewUser(t).Set("FILE_ROOTS=")
+	path := check.Write(t, u.Home, ".cursor/mcp.json",
+		`{"mcpServers":{"mcpd":{"timeout":90,"command":"/old/mcpd","args":["--env-file","/e"],"env":{"FILE_ROOTS":"/chosen","DEFAULT_MODEL":"m"}}}}`)
+	check.OK(t, os.Chmod(path, 0o644))
+	check.Has(t, u.Run("mcpctl", "connect", "cursor", "--write").Want(t, 0).Stderr, "may still read /chosen")
+	entry := entryIn(t, check.Read(t, path), "mcpServers")
+	check.Equal(t, append(entry.Args, entry.Command, entry.Env["FILE_ROOTS"], entry.Env["DEFAULT_MODEL"]), []string{"--env-file", "/e", rig.Binary(t, "mcpd"), "/chosen", "m"})
+
+	said := u.Run("mcpctl", "connect", "cursor", "--write", "--url", "127.0.0.1:4000").Want(t, 0).Stderr
+	check.Has(t, said, "no place for DEFAULT_MODEL, FILE_ROOTS", "private")
+	check.Has(t, check.Read(t, path), `"timeout":90`, `"http://127.0.0.1:4000/mcp"`)
+	check.Equal(t, json.Valid([]byte(check.Read(t, path))), true)
+	info, err := os.Stat(path)
+	check.OK(t, err)
+	check.Equal(t, info.Mode().Perm(), 0o600)
+}
+
 func TestClaudeCode(t *testing.T) {
 	bin := filepath.Join(rig.Need(t, "npm", "@anthropic-ai/claude-code@2.1.358"), "node_modules", ".bin")
 	unshare, err := exec.LookPath("unshare")

@@ -31,7 +31,7 @@ func addArguments(server Server) []string {
 		args = append(args, "--env", name+"="+server.Env[name])
 	}
 	if server.Command != "" {
-		args = append(args, "--", server.Command)
+		args = append(append(args, "--", server.Command), server.Args...)
 	}
 	return args
 }

@@ -113,19 +113,50 @@ func (c Client) Install(ctx context.Context, server Server) (done []string, err 
 	if err != nil {
 		return nil, err
 	}
-	// Settings that the user added by hand stay.
 	old := file.entry(c.key)
-	if server.Command != "" && len(server.Args) == 0 && len(old.Args) == 0 {
-		for name, value := range old.Env {
-			server.Env[name] = cmp.Or(server.Env[name], value)
-		}
+	if lost := server.inherit(old); len(lost) > 0 {
+		done = append(done, "the new entry has no place for "+strings.Join(lost, ", ")+". The backup has them")
 	}
+	var steps []string
 	if c.Name == ClaudeCode {
-		return c.installInClaudeCode(ctx, file, old, server)
+		steps, err = c.installInClaudeCode(ctx, file, old, server)
+	} else {
+		steps, err = file.install(c.key, server)
 	}
-	changed, err := file.with(c.key, server)
-	if err != nil {
+	if steps == nil {
 		return nil, err
 	}
-	return file.replace(changed)
+	return append(done, steps...), err
+}
+
+// InstalledRoots returns FILE_ROOTS of the entry that the client has now, if any.
+func (c Client) InstalledRoots() string {
+	file, _ := c.open() // Install reports what is wrong with it.
+	return file.entry(c.key).Env["FILE_ROOTS"]
+}
+
+// startsMcpd is false for an entry that reaches a running one.
+func (s *Server) startsMcpd() bool {
+	return strings.TrimSuffix(filepath.Base(s.Command), ".exe") == serverName
+}
+
+// inherit takes on what the user added to the old entry by hand, and names the settings that it cannot.
+func (s *Server) inherit(old Server) (lost []string) {
+	if s.startsMcpd() && old.startsMcpd() {
+		s.Args = old.Args
+	}
+	for _, name := range slices.Sorted(maps.Keys(old.Env)) {
+		switch _, replaced := s.Env[name]; {
+		case replaced, !old.startsMcpd() && (name == authorizationVariable || name == "PATH"):
+		case s.startsMcpd():
+			s.Env[name] = old.Env[name]
+		default:
+			lost = append(lost, name)
+		}
+	}
+	return lost
+}
+
+func (s *Server) holdsToken() bool {
+	return s.Headers["Authorization"]+s.Env[authorizationVariable] != ""
 }

@@ -62,6 +62,20 @@ func (c configuration) entry(key string) (server Server) {
 	return server
 }
 
+// install writes the file with mcpd's entry set.
+func (c configuration) install(key string, server Server) (done []string, err error) {
+	content, err := c.with(key, server)
+	if err != nil {
+		return nil, err
+	}
+	if shared := c.mode&0o077 != 0; shared && server.holdsToken() && !bytes.Equal(content, c.content) {
+		c.mode &^= 0o077
+		done = []string{"made " + c.path + " private, since it holds the token"}
+	}
+	wrote, err := c.replace(content)
+	return append(wrote, done...), err
+}
+
 // with returns the file with mcpd's entry set, and every other byte as it was.
 func (c configuration) with(key string, server Server) ([]byte, error) {
 	entry, err := encode(server, indent+indent)
@@ -72,12 +86,27 @@ func (c configuration) with(key string, server Server) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	member(member(&c.root, key, 1), serverName, 2).Value = value.Value
+	place := member(member(&c.root, key, 1), serverName, 2)
+	keepClientsOwn(place, value.Value.(*hujson.Object))
+	place.Value = value.Value
 	content := c.root.Pack()
 	if bytes.Contains(c.content, []byte("\r\n")) {
 		content = bytes.ReplaceAll(content, []byte("\n"), []byte("\r\n"))
 	}
 	return content, nil
+}
+
+// keepClientsOwn copies the members of an old entry that Server does not have, such as a timeout.
+func keepClientsOwn(old *hujson.Value, into *hujson.Object) {
+	if !isObject(old) {
+		return
+	}
+	for _, m := range old.Value.(*hujson.Object).Members {
+		if !slices.Contains([]string{"type", "command", "args", "env", "url", "headers"}, m.Name.Value.(hujson.Literal).String()) {
+			m.Value.AfterExtra = nil // It would leave a comma at the end.
+			into.Members = append(into.Members, m)
+		}
+	}
 }
 
 // member returns an object's member, which it adds as an empty object if need be.

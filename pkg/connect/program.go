@@ -15,6 +15,9 @@ import (
 // bridgePackage is pinned, since npx would otherwise run whatever is published next with the token in hand.
 const bridgePackage = "mcp-remote@0.18.3"
 
+// authorizationVariable carries the token to the bridge.
+const authorizationVariable = "MCPD_AUTHORIZATION"
+
 // server returns an absolute path to mcpd, since clients have a short PATH and any
 // working directory. It is the one beside this program, by the path that will last longest.
 func (p Places) server() (string, error) {
@@ -75,7 +78,7 @@ func (p Places) bridge(url, token string) (Server, error) {
 	}
 	if token != "" {
 		// mcp-remote expands this itself, which keeps the token out of the list of processes.
-		server.Args, server.Env["MCPD_AUTHORIZATION"] = append(server.Args, "--header", "Authorization:${MCPD_AUTHORIZATION}"), "Bearer "+token
+		server.Args, server.Env[authorizationVariable] = append(server.Args, "--header", "Authorization:${"+authorizationVariable+"}"), "Bearer "+token
 	}
 	return server, nil
 }
