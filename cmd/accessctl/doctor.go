@@ -25,7 +25,7 @@ func doctorCommand(p *program) *cobra.Command {
 		Short:   "Find why a connector fails, by taking the steps that it takes",
 		Long:    "doctor needs no token and no settings. It sees what anyone on the internet sees.",
 		Example: "  accessctl doctor https://mcp.example.com/mcp\n  accessctl doctor https://mcp.example.com/mcp --register",
-		Args:    cobra.ExactArgs(1),
+		Args:    cli.Exactly(1, "the server's public URL"),
 	}
 	register := command.Flags().Bool("register", false, "also try claude.ai's redirect URI and a stranger's. Cloudflare keeps each client that it accepts")
 	command.RunE = func(command *cobra.Command, args []string) error {

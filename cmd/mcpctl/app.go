@@ -6,6 +6,7 @@ import (
 	"errors"
 	"io"
 	"log/slog"
+	"os"
 
 	"github.com/spf13/cobra"
 
@@ -20,6 +21,8 @@ type app struct {
 	screen *screen
 	// json is --json, for the commands that have it.
 	json bool
+	// leavesStdin is set when named sources take the place of piped input.
+	leavesStdin bool
 }
 
 func (a *app) addJSONFlag(command *cobra.Command) {
@@ -89,6 +92,9 @@ func (a *app) print(result tools.Result) error {
 func (a *app) finish(result tools.Result) error {
 	if err := a.screen.endLine(); err != nil {
 		return err
+	}
+	if a.leavesStdin && cli.HoldsInput(os.Stdin) {
+		a.screen.tell("note: piped input was not read, since a source is named. Add -f - to read it, or --no-stdin to leave it")
 	}
 	for _, note := range result.Notes {
 		a.screen.tell("note: " + note)

@@ -36,26 +36,13 @@ func (c *chatFlags) request(ctx context.Context, prompt string) (tools.Request, 
 	return c.with(requestFor("ollama_chat", c.args), stdin), err
 }
 
-// exactly is cobra.ExactArgs with a word on the usual cause: a glob that the shell expanded.
-func exactly(count int, wanted string) cobra.PositionalArgs {
-	return func(_ *cobra.Command, args []string) error {
-		switch {
-		case len(args) < count:
-			return cli.UsageError("give " + wanted)
-		case len(args) > count:
-			return cli.UsageError("give only " + wanted + ". Put quotes around text with spaces, and around a glob: -f 'src/*.go'")
-		}
-		return nil
-	}
-}
-
 func askCommand(a *app) *cobra.Command {
 	command := &cobra.Command{
 		Use:   "ask PROMPT",
 		Short: "Ask the model about files of any size",
 		Example: "  mcpctl ask 'Summarise this' -f notes.md\n  mcpctl ask 'Where is the retry logic?' -f 'src/**/*.go'\n" +
 			"  mcpctl ask 'Translate into French' --combine concat < guide.md",
-		Args: exactly(1, "a prompt"),
+		Args: cli.Exactly(1, "a prompt"),
 	}
 	flags := addChatFlags(a, command)
 	command.RunE = func(command *cobra.Command, args []string) error {
@@ -74,7 +61,7 @@ func saveCommand(a *app) *cobra.Command {
 		Short:   "Ask, save the answer as NAME.md, and print its path",
 		Long:    "Saves into OUTPUT_DIR, or else the working directory. No file is ever overwritten.",
 		Example: "  mcpctl save overview 'Describe this package' -f 'pkg/auth/*.go'",
-		Args:    exactly(2, "a name and a prompt"),
+		Args:    cli.Exactly(2, "a name and a prompt"),
 	}
 	flags := addChatFlags(a, command)
 	command.RunE = func(command *cobra.Command, args []string) error {

@@ -3,6 +3,7 @@ package main
 import (
 	"github.com/spf13/cobra"
 
+	"mcpd/pkg/cli"
 	"mcpd/pkg/tools"
 )
 
@@ -13,7 +14,7 @@ func cloneCommand(a *app) *cobra.Command {
 		Short:   "Clone a GitHub repository into CLONE_ROOT, or update its clone",
 		Long:    "The owner must be in GIT_ALLOWED_OWNERS. An update never discards local work: if any is in the way, the exit status is 3.",
 		Example: "  mcpctl clone cli/cli\n  mcpctl clone cli/cli --ref pull/12/head --depth 0",
-		Args:    exactly(1, "one OWNER/REPO"),
+		Args:    cli.Exactly(1, "one OWNER/REPO"),
 	}
 	command.Flags().StringVar(&clone.Ref, "ref", "", "a branch, a tag, a full commit hash or pull/N/head (`name`)")
 	depth := command.Flags().Int("depth", 1, "how many `commits` of history; 0 is all")

@@ -1,8 +1,13 @@
 package main
 
 import (
+	"os"
+	"path/filepath"
+
 	"github.com/spf13/cobra"
 
+	"mcpd/pkg/cli"
+	"mcpd/pkg/files"
 	"mcpd/pkg/tools"
 )
 
@@ -20,6 +25,9 @@ func lsCommand(a *app) *cobra.Command {
 			if len(args) > 1 {
 				list.Pattern = args[1]
 			}
+			if list.Pattern == "" {
+				list.Path, list.Pattern = splitGlob(list.Path)
+			}
 			return a.run(command.Context(), requestFor("list_files", list))
 		},
 	}
@@ -29,13 +37,24 @@ func lsCommand(a *app) *cobra.Command {
 	return command
 }
 
+// splitGlob takes names off the end of a path for as long as it has a wildcard and does not exist.
+func splitGlob(path string) (folder, pattern string) {
+	for folder = path; files.HasWildcard(folder); folder = filepath.Dir(folder) {
+		if _, err := os.Stat(folder); err == nil {
+			break
+		}
+		pattern = filepath.ToSlash(filepath.Join(filepath.Base(folder), pattern))
+	}
+	return folder, pattern
+}
+
 func readCommand(a *app) *cobra.Command {
 	var read tools.ReadFileArgs
 	command := &cobra.Command{
 		Use:     "read FILE",
 		Short:   "Print a file as the model would see it",
 		Example: "  mcpctl read config.yaml\n  mcpctl read -n 'main.go#L10-40'",
-		Args:    exactly(1, "one file"),
+		Args:    cli.Exactly(1, "one file"),
 		RunE: func(command *cobra.Command, args []string) error {
 			read.Path = args[0]
 			return a.run(command.Context(), requestFor("read_file", read))

@@ -20,10 +20,11 @@ type generationFlags struct {
 	lineNumbers              bool
 	dryRun, noCache, noStdin bool
 	command                  *cobra.Command
+	app                      *app
 }
 
 func addGenerationFlags(a *app, command *cobra.Command) *generationFlags {
-	g := &generationFlags{command: command}
+	g := &generationFlags{command: command, app: a}
 	flags := command.Flags()
 	flags.StringArrayVarP(&g.common.Files, "file", "f", nil, "a `source`: a path, path#L10-200, a quoted glob, or - for stdin (repeatable)")
 	flags.StringVarP(&g.common.Model, "model", "m", "", "a model's `name`, fast or deep")
@@ -83,6 +84,7 @@ func interruptible(ctx context.Context, from io.Reader) io.Reader {
 // with adds to a request what only the shell can ask for.
 func (g *generationFlags) with(request tools.Request, stdin io.Reader) tools.Request {
 	request.Stdin, request.DryRun, request.NoCache = stdin, g.dryRun, g.noCache
+	g.app.leavesStdin = stdin == nil && !g.noStdin && len(g.common.Files) > 0
 	return request
 }
 

@@ -12,7 +12,7 @@ func modelsCommand(a *app) *cobra.Command {
 }
 
 func healthCommand(a *app) *cobra.Command {
-	return plainCommand(a, "health", "Diagnose Ollama, the models in use, the queue and each feature", "ollama_health")
+	return plainCommand(a, "health", "Diagnose Ollama, the models in use, the queue, and what MCP clients are granted", "ollama_health")
 }
 
 // plainCommand runs a tool that has no arguments, under the grants that mcpd would have.

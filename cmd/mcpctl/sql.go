@@ -23,7 +23,7 @@ func sqlCommand(a *app) *cobra.Command {
 		Long: "It prints the rows as a table on a terminal, and otherwise with tabs between the values\n" +
 			"and \\N for NULL. With - for SQL it reads stdin. Put -- before a statement that starts with a comment.",
 		Example: "  mcpctl sql shop 'SELECT status, count(*) FROM orders GROUP BY 1'\n  mcpctl sql shop - --json < report.sql",
-		Args:    exactly(2, "a connection and one statement in quotes"),
+		Args:    cli.Exactly(2, "a connection and one statement in quotes"),
 		RunE: func(command *cobra.Command, args []string) error {
 			if limit < 1 || limit > engine.MaxCount {
 				return cli.UsageError(fmt.Sprintf("--limit must be from 1 to %d", engine.MaxCount))

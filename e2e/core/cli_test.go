@@ -18,6 +18,7 @@ func TestWrongUseExitsWithTwo(t *testing.T) {
 	for _, args := range [][]string{
 		{"nope"}, {"ask"}, {"ask", "a", "b"}, {"ask", "Hi", "--nope"}, {"ask", "Hi", "--temperature", "9"}, {"review"}, {"explain"},
 		{"review", ".", "--format", "xml"}, {"review", ".", "--fail-on", "fatal"}, {"call", "nope"}, {"call", "read_file", "{"}, {"save", "../x", "Hi"},
+		{"posts", "--section", "2"},
 	} {
 		check.Has(t, u.Run("mcpctl", args...).Want(t, 2).Stderr, "mcpctl: ")
 	}
@@ -34,9 +35,13 @@ func TestPipedInput(t *testing.T) {
 	for command, wantPipe := range map[string]bool{
 		"ask Q": true, "ask Q -f a.txt": false, "ask Q -f a.txt -f -": true, "ask Q --no-stdin": false, "explain": true, "explain -f a.txt": true,
 	} {
-		u.Pipe("from the pipe", "mcpctl", strings.Fields(command)...).Want(t, 0)
+		out := u.Pipe("from the pipe", "mcpctl", strings.Fields(command)...).Want(t, 0)
+		check.Equal(t, strings.Contains(out.Stderr, "piped input was not read"), command == "ask Q -f a.txt")
 		check.Equal(t, strings.Contains(u.Model.Chats()[0].Prompt, "from the pipe"), wantPipe)
 	}
+	check.Lacks(t, u.Pipe("", "mcpctl", "ask", "Q", "-f", "a.txt").Want(t, 0).Stderr, "piped")
+	check.Has(t, u.Pipe("", "mcpctl", "ask", "Q", "-f", "-").Want(t, 0).Stderr, "note: the input is empty: stdin")
+	u.Model.Chats()
 	u.Run("/bin/bash", "-c", `"$0" ask Q -f <(echo substituted)`, rig.Binary(t, "mcpctl")).Want(t, 0)
 	check.Has(t, u.Model.Chats()[0].Prompt, "substituted")
 }
@@ -49,6 +54,7 @@ func TestOnlyCallKeepsToTheRoots(t *testing.T) {
 	check.Has(t, u.Run("mcpctl", "call", "read_file", `{"path":"../notes.txt"}`).Want(t, 1).Stderr, "outside the readable folders")
 	check.Has(t, u.Run("mcpctl", "read", ".env").Want(t, 1).Stderr, "secrets")
 	check.Has(t, u.Run("mcpctl", "ask", "Q", "-f", ".").Want(t, 1).Stderr, "**/*")
+	check.Has(t, u.Run("mcpctl", "ls", "../*.txt").Want(t, 0).Stdout, "notes.txt")
 	check.Equal(t, u.Audit()[0].Identity, "cli")
 }
 

@@ -33,7 +33,7 @@ func TestTheDoctorNamesCauseAndCure(t *testing.T) {
 		"URI not allowed":  {[]string{withOAuth(claudeURIs, "")}, guarded, []string{"FAIL  claude.ai's redirect URI", "--client claude"}},
 		"any URI allowed":  {[]string{withOAuth(claudeURIs, `"https://*"`)}, guarded, []string{"FAIL  a stranger's redirect URI", "--remove-uri"}},
 		"two applications": {[]string{good, `{"domain":"mcp.example.com/mcp"}`}, guarded, []string{"a second application"}},
-		"bypass":           {[]string{bypass}, guarded, []string{"mcpd itself answers 401", "Bypass"}},
+		"bypass":           {[]string{bypass}, guarded, []string{"mcpd itself answers 401", "Bypass", "give the public URL"}},
 		"no tunnel rule":   {nil, accesstest.Tunnel{}, []string{"the tunnel has no rule for this host", "ingress"}},
 		"tunnel down":      {nil, accesstest.Tunnel{Down: true}, []string{"Start cloudflared"}},
 		"server down":      {nil, accesstest.Tunnel{Origin: rig.FreeAddress(t)}, []string{"502", "Start mcpd http"}},

@@ -152,7 +152,7 @@ func TestOrdinaryRepositories(t *testing.T) {
 	w.commit(main, "Main", "a", "c\n")
 	w.Run(w.bin, "-C", w.Root+"/tree", "-c", "user.name=T", "-c", "user.email=t@example.com", "merge", "main").Want(t, 1)
 	check.Has(t, read(w.Root+"/tree", "status")+read(w.Root+"/tree", "diff"), "UU a\n", "+<<<<<<< HEAD")
-	check.Has(t, read(w.Root+"/tree", "diff", `"staged":true`), "(in conflict): a")
+	check.Has(t, read(w.Root+"/tree", "diff", `"staged":true`), "not read: a, which is in conflict")
 
 	w.git(main, "submodule", "add", fresh, "module")
 	check.Has(t, w.Set("FILE_ROOTS="+main+"/module").Connect().Call("git_read", on(main+"/module", "log")), "Second")

@@ -53,6 +53,7 @@ func TestSARIFPointsAtTheNewFilesLines(t *testing.T) {
 	}
 	// The deleted line's hunk starts at 80, and call(20) is in no hunk.
 	check.Equal(t, places, []string{"src/cart.go:52", "src/cart.go:80"})
+	check.Has(t, out.Stdout, `"text": "divide(total, 0)"`, `"text": "(on a removed line) Wrong 1.`)
 	prompt := w.sent()
 	check.Has(t, prompt, "52|+divide(total, 0)\n53| call(50)\n", "80|-call(80)\n83| call(81)\n")
 	check.Lacks(t, prompt, "only on main")
@@ -90,7 +91,7 @@ func TestNoTextIsKeptFromAReviewInSilence(t *testing.T) {
 	w.Model.Answer(func(chat *ollamatest.Chat) { chat.Reply(findings("divide(total, 0)")) })
 	out := w.Run("mcpctl", "review", "--diff=HEAD").Want(t, 3)
 	check.Has(t, out.Stdout, "cart.go:1: high")
-	check.Has(t, out.Stderr, "not read: wide.txt", "the change that the commit")
+	check.Has(t, out.Stderr, "not read: wide.txt", "the change that the commit", "leave HEAD out")
 }
 
 func TestAnEmptyDiffNeedsNoModel(t *testing.T) {
@@ -104,7 +105,10 @@ func TestAnEmptyDiffNeedsNoModel(t *testing.T) {
 	check.Has(t, w.Run("mcpctl", "review", "--staged", "--format", "sarif").Want(t, 0).Stdout, `"results": []`)
 	w.write(w.Root, ".env", "A=1\n")
 	check.OK(t, os.Chmod(w.Root+"/a", 0o755))
-	check.Has(t, w.Run("mcpctl", "review", "--diff").Want(t, 0).Stderr, "(secret): .env", "no line changed in: a")
+	check.Has(t, w.Run("mcpctl", "review", "--diff").Want(t, 0).Stderr, "(secret): .env", "may hold credentials: .env", "no line changed in: a")
+	for _, format := range []string{"json", "sarif"} {
+		check.Has(t, w.Run("mcpctl", "review", "--diff", "--format", format).Want(t, 0).Stdout, "(secret): .env")
+	}
 	check.Equal(t, w.Model.Paths(), nil)
 
 	check.Has(t, w.Run("mcpctl", "review", "--diff", "main...HEAD").Want(t, 2).Stderr, "--diff=main...HEAD")

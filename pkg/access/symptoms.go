@@ -8,6 +8,8 @@ import (
 	"strings"
 
 	"github.com/modelcontextprotocol/go-sdk/oauthex"
+
+	"mcpd/pkg/config"
 )
 
 const (
@@ -40,6 +42,9 @@ func judge(r reply, endpoint *url.URL) Finding {
 	case location != "":
 		return failed(fmt.Sprintf("%d to %.200s, and connectors do not follow a redirect", r.status, location), "Give the connector the final URL")
 	case strings.HasPrefix(r.body, "mcpd: "):
+		if config.IsLoopback(endpoint.Host) {
+			protect = "This address is local: give the public URL that the connector uses. To try this one: mcpctl tools --url " + endpoint.String()
+		}
 		return failed(fmt.Sprintf("mcpd itself answers %d (%s)%s", r.status, r.excerpt(), unguarded), protect)
 	case r.status == http.StatusUnauthorized:
 		return failed("401 with no resource_metadata, so a connector cannot find where to sign in"+unguarded, protect)

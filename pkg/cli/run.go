@@ -49,6 +49,19 @@ func (e *ExitError) Unwrap() error { return e.Err }
 // UsageError is a wrong use of the command line.
 func UsageError(message string) error { return &ExitError{Status: Usage, Err: errors.New(message)} }
 
+// Exactly is cobra.ExactArgs with a word on the usual cause: a glob that the shell expanded.
+func Exactly(count int, wanted string) cobra.PositionalArgs {
+	return func(_ *cobra.Command, args []string) error {
+		switch {
+		case len(args) < count:
+			return UsageError("give " + wanted)
+		case len(args) > count:
+			return UsageError("give only " + wanted + ". Put quotes around text with spaces, and around a glob, or the shell splits them")
+		}
+		return nil
+	}
+}
+
 var errInterrupted = errors.New("interrupted")
 
 // Run runs a program's command, and returns its exit status. A signal cancels the

@@ -29,8 +29,9 @@ type File struct {
 const Binary = "binary"
 
 const (
-	fileStart = "diff --git "
-	unmerged  = "* Unmerged path "
+	fileStart  = "diff --git "
+	unmerged   = "* Unmerged path "
+	inConflict = "in conflict"
 )
 
 // Parse splits a patch in git's format. No line of a file can pass for a header, since each has a sign before it.
@@ -45,7 +46,7 @@ func Parse(patch []byte) (changed []File, err error) {
 			changed, hunksAt = append(changed, File{Old: name, New: name}), -1
 		case bytes.HasPrefix(raw, []byte(unmerged)):
 			name := headerText(raw)[len(unmerged):]
-			changed, hunksAt = append(changed, File{Old: name, New: name, Omitted: "in conflict"}), -1
+			changed, hunksAt = append(changed, File{Old: name, New: name, Omitted: inConflict}), -1
 		case len(changed) == 0:
 			return nil, fmt.Errorf("the patch does not start with %q", fileStart)
 		case inHunks || bytes.HasPrefix(raw, []byte("@@ ")):

@@ -56,8 +56,12 @@ func (p Patch) Text(account *source.Set) (string, error) {
 // screen passes on each file that may be shown, and accounts for the rest.
 func (p Patch) screen(account *source.Set, show func(File, source.Document) error) error {
 	omitted := map[string][]string{}
+	var addedSecrets []string
 	for _, file := range p.Files {
 		if p.Hides(file.Name()) || (file.renamed() && p.Hides(file.Old)) {
+			if file.Old == "" {
+				addedSecrets = append(addedSecrets, file.label())
+			}
 			file.Omitted, file.Hunks = Secret, nil
 		}
 		document, err := file.document()
@@ -71,6 +75,8 @@ func (p Patch) screen(account *source.Set, show func(File, source.Document) erro
 		switch {
 		case file.HiddenText():
 			account.Miss(file.label() + ", which git takes for binary, as it does UTF-16. Name the file itself")
+		case file.Omitted == inConflict:
+			account.Miss(file.label() + ", which is in conflict. Resolve that first, or name the file itself")
 		case file.Omitted != "":
 			omitted[file.Omitted] = append(omitted[file.Omitted], file.label())
 		case err != nil:
@@ -85,6 +91,9 @@ func (p Patch) screen(account *source.Set, show func(File, source.Document) erro
 	}
 	for _, why := range slices.Sorted(maps.Keys(omitted)) {
 		account.Note(fmt.Sprintf("left out of the diff (%s): %s", why, source.Some(omitted[why], ", ")))
+	}
+	if len(addedSecrets) > 0 {
+		account.Note("this change adds what may hold credentials: " + source.Some(addedSecrets, ", ") + ". See that it is meant to be committed")
 	}
 	return nil
 }

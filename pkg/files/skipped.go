@@ -1,7 +1,10 @@
 package files
 
 import (
+	"cmp"
 	"fmt"
+	"path"
+	"slices"
 	"strings"
 )
 
@@ -37,6 +40,8 @@ var reasonLabels = [reasonCount]string{
 type Skipped struct {
 	// ByRule counts the entries passed over for each Reason. A folder counts once.
 	ByRule [reasonCount]int
+	// kinds holds the first few extensions, or whole names, of those that are SkippedNotText, in order.
+	kinds []string
 	// Unread names what should have been read and was not, each with its cause.
 	Unread []string
 }
@@ -47,7 +52,11 @@ func (s Skipped) Summary() string {
 	total := 0
 	for reason, count := range s.ByRule {
 		if count > 0 {
-			parts = append(parts, fmt.Sprintf("%d %s", count, reasonLabels[reason]))
+			part := fmt.Sprintf("%d %s", count, reasonLabels[reason])
+			if Reason(reason) == SkippedNotText {
+				part += s.namedKinds()
+			}
+			parts = append(parts, part)
 			total += count
 		}
 	}
@@ -58,4 +67,23 @@ func (s Skipped) Summary() string {
 		return "skipped " + strings.Join(parts, ", ")
 	}
 	return "skipped " + strings.Join(parts, ", ") + "; name a path to get it, unless it is secret"
+}
+
+const mostKinds = 8
+
+// addKind keeps one more than is shown, to know that there are more.
+func (s *Skipped) addKind(rel string) {
+	kind := cmp.Or(path.Ext(rel), path.Base(rel))
+	if at, known := slices.BinarySearch(s.kinds, kind); !known {
+		s.kinds = slices.Insert(s.kinds, at, kind)
+		s.kinds = s.kinds[:min(len(s.kinds), mostKinds+1)]
+	}
+}
+
+func (s Skipped) namedKinds() string {
+	named := strings.Trim(fmt.Sprintf("%.40q", s.kinds[:min(len(s.kinds), mostKinds)]), "[]")
+	if len(s.kinds) > mostKinds {
+		named += " …"
+	}
+	return " (" + named + ")"
 }

@@ -187,6 +187,9 @@ func (w *walk) descend(ctx context.Context, parent *os.File, at level, name stri
 func (w *walk) record(entry Entry, reason Reason) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
+	if reason == SkippedNotText {
+		w.skipped.addKind(entry.Rel)
+	}
 	if reason != notSkipped {
 		w.skipped.ByRule[reason]++
 	} else if w.found = append(w.found, entry); len(w.found) > w.limit {

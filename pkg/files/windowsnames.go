@@ -14,7 +14,7 @@ func checkWindowsNames(rel string, windows bool) error {
 			return errors.New("it has a Windows 8.3 short name. Use the long name")
 		}
 		if isStreamName(name, windows) {
-			return errors.New("a colon names a Windows data stream. For some lines of a file, write FILE#L10-20")
+			return errors.New("for some lines of a file, write FILE#L10-20. A name may not hold a colon, which under Windows and WSL opens a data stream")
 		}
 	}
 	return nil

@@ -38,7 +38,11 @@ func (r *Repo) comparison(ctx context.Context, c Changes) ([]string, error) {
 		base, err := r.orEmptyTree(ctx, v.to)
 		return []string{"diff-index", base}, err
 	case v.dots == "":
-		r.account.Note(fmt.Sprintf("this is the change that the commit %.7s made. For the commits since it, write %s..HEAD", v.to, c.Ref))
+		other := "For the commits since it, write " + c.Ref + "..HEAD"
+		if c.Ref == "HEAD" {
+			other = "For what is not committed, leave HEAD out"
+		}
+		r.account.Note(fmt.Sprintf("this is the change that the commit %.7s made. %s", v.to, other))
 	}
 	base, err := r.base(ctx, v)
 	return []string{"diff-tree", "-r", base, v.to}, err

@@ -42,8 +42,18 @@ type Finding struct {
 	Problem  string   `json:"problem"`
 	Scenario string   `json:"scenario"`
 	Fix      string   `json:"fix"`
+	// Removed is set if a diff deletes the line. Line is then the start of its hunk.
+	Removed bool `json:"removed,omitempty"`
 	// path is the local file, if there is one.
 	path string
+}
+
+// message is the problem, with a word on a line that is no longer there.
+func (f Finding) message() string {
+	if f.Removed {
+		return "(on a removed line) " + f.Problem
+	}
+	return f.Problem
 }
 
 // mergeDuplicates leaves one finding on each line, in the order of the input. The most

@@ -20,6 +20,8 @@ type Report struct {
 	Uncovered delegate.Gaps `json:"uncovered"`
 	// Unread names what could not even be read, with the cause.
 	Unread []string `json:"unread,omitempty"`
+	// Notes name what was skipped by rule, or changed, before the model saw it.
+	Notes []string `json:"notes,omitempty"`
 }
 
 // NewReport returns the report on no input.
@@ -35,7 +37,7 @@ func (r *Report) Reaches(least Severity) bool {
 func (r *Report) String() string {
 	var out strings.Builder
 	for _, f := range r.Findings {
-		fmt.Fprintf(&out, "%s:%d: %s: %s\n", source.Printable(f.File), f.Line, f.Severity, oneLine(f.Problem))
+		fmt.Fprintf(&out, "%s:%d: %s: %s\n", source.Printable(f.File), f.Line, f.Severity, oneLine(f.message()))
 		fmt.Fprintf(&out, "    > %s\n", strings.ReplaceAll(f.Evidence, "\n", "\n    > "))
 		if f.Scenario != "" {
 			fmt.Fprintf(&out, "    When: %s\n", oneLine(f.Scenario))
@@ -62,6 +64,9 @@ func (r *Report) summary() string {
 	}
 	if r.Dropped > 0 {
 		summary += fmt.Sprintf(" Dropped %d whose quote is not in the input.", r.Dropped)
+		if len(r.Findings) == 0 {
+			summary += " A larger model may do better."
+		}
 	}
 	return summary
 }

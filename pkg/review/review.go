@@ -190,7 +190,7 @@ func redactedCredentials(documents []source.Document) (found []placed) {
 			if line := lines[hit.Row]; !document.Diff || !strings.HasPrefix(line, "-") {
 				found = append(found, placed{document: index, row: hit.Row, Finding: Finding{
 					Severity: High,
-					Evidence: evidence(line, redact.Mark(hit.Kind)),
+					Evidence: quoting(&document, line, redact.Mark(hit.Kind)).Evidence,
 					Problem:  fmt.Sprintf("A credential (%s) is written in the source.", hit.Kind),
 					Scenario: "Anyone who can read the file or its history can use it.",
 					Fix:      "Revoke it, and read the new one from the environment or a secret store.",

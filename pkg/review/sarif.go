@@ -83,8 +83,17 @@ func (r *Report) SARIF(version, base string) SARIF {
 	for _, note := range append(r.Uncovered.Notes(), r.Unread...) {
 		run.Invocations[0].Notifications = append(run.Invocations[0].Notifications, sarifNotification{"error", sarifText{note}})
 	}
+	for _, note := range r.Notes {
+		run.Invocations[0].Notifications = append(run.Invocations[0].Notifications, sarifNotification{"note", sarifText{note}})
+	}
+	// Equal lines of one file are told apart by their order, or a consumer would merge their findings.
+	seen := map[string]int{}
 	for _, finding := range r.Findings {
-		run.Results = append(run.Results, finding.sarif(base))
+		result := finding.sarif(base)
+		fingerprint := &result.Fingerprints.Evidence
+		seen[*fingerprint]++
+		*fingerprint += fmt.Sprint(":", seen[*fingerprint])
+		run.Results = append(run.Results, result)
 	}
 	return SARIF{Schema: "https://json.schemastore.org/sarif-2.1.0.json", Version: "2.1.0", Runs: []sarifRun{run}}
 }
@@ -94,7 +103,7 @@ func (f Finding) sarif(base string) sarifResult {
 	location.Physical.Artifact.URI = f.uri(base)
 	location.Physical.Region.StartLine = max(f.Line, 1)
 	location.Physical.Region.Snippet.Text = f.Evidence
-	message := f.Problem
+	message := f.message()
 	if f.Scenario != "" {
 		message += "\nWhen: " + f.Scenario
 	}

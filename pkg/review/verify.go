@@ -9,6 +9,7 @@ import (
 	"mcpd/internal/lazy"
 	"mcpd/pkg/delegate"
 	"mcpd/pkg/ollama"
+	"mcpd/pkg/source"
 )
 
 const (
@@ -74,6 +75,7 @@ func (s squeezedPiece) withoutSign(line string) string {
 
 var (
 	numberPrefix = lazy.Regexp(`(?m)^\s*(?i:L|line )?\d+(?:\s*[|:→]|\t|\.? )`)
+	diffSign     = lazy.Regexp(`(?m)^[ +-]`)
 	signPrefix   = lazy.Regexp(`(?m)^\s*[+-]`)
 )
 
@@ -150,15 +152,19 @@ func (s squeezedPiece) squeezedStart(line int) int {
 
 func (s squeezedPiece) place(first, last int, quote string) placed {
 	lines := s.Text()[s.lineStarts[first]:s.lineStarts[last+1]]
-	return placed{Finding: Finding{Evidence: evidence(lines, quote)}, document: s.Index, offset: s.Start + s.lineStarts[first], row: s.Row + first}
+	return placed{Finding: quoting(s.Document, lines, quote), document: s.Index, offset: s.Start + s.lineStarts[first], row: s.Row + first}
 }
 
-// evidence is the source's own lines, or just the quote if they are very long.
-func evidence(lines, quote string) string {
+// quoting starts a finding whose evidence is the source's own lines, or just the quote if they are very long.
+func quoting(document *source.Document, lines, quote string) (f Finding) {
+	if f.Removed = document.Diff && lines[0] == '-'; document.Diff {
+		lines = diffSign().ReplaceAllString(lines, "")
+	}
 	if len(lines) > longestEvidence+len(quote) {
 		lines = numberPrefix().ReplaceAllString(quote, "")
 	}
-	return strings.TrimSpace(lines)
+	f.Evidence = strings.TrimSpace(lines)
+	return f
 }
 
 // sameFile allows for a model that gives only the end of a path.

@@ -35,7 +35,7 @@ func TestQuotesArePlaced(t *testing.T) {
 		{File: "./src/b.go", Line: 14, Evidence: "return nil"}: "1:1 return nil",
 		{Evidence: "11|if x {\n12|return nil"}:                 "0:1 if x {\n\treturn  nil",
 		{Evidence: "404: missing,"}:                            "0:5 404: missing,",
-		{Evidence: "4|+fresh(call)\n5|+next(call)"}:            "2:1 +fresh(call)\n+next(call)",
+		{Evidence: "4|+fresh(call)\n5|+next(call)"}:            "2:1 fresh(call)\nnext(call)",
 		{Evidence: "a / b"}:                                    "dropped",
 		{Evidence: "invented()"}:                               "dropped",
 		{File: "a.go", Line: 13, Evidence: "}"}:                "dropped",

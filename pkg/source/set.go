@@ -73,18 +73,29 @@ func (s *Set) Unread() []string { return s.unread }
 
 // Notes tells the caller all that was skipped, unread, redacted or undecodable.
 func (s *Set) Notes() []string {
-	notes := append([]string(nil), s.notes...)
-	if len(s.unread) > 0 {
-		notes = append(notes, "not read: "+Some(s.unread, "; "))
+	if len(s.unread) == 0 {
+		return s.Changes()
 	}
-	var redacted, lossy []string
+	return append(s.Changes(), "not read: "+Some(s.unread, "; "))
+}
+
+// Changes is Notes without what is unread.
+func (s *Set) Changes() []string {
+	notes := append([]string(nil), s.notes...)
+	var redacted, lossy, empty []string
 	for _, document := range s.Documents {
+		if document.Text == "" {
+			empty = append(empty, Printable(document.Name))
+		}
 		for _, hit := range document.Redactions {
 			redacted = append(redacted, fmt.Sprintf("%s at %s:%d", hit.Kind, Printable(document.Name), document.Line(hit.Row)))
 		}
 		if document.Lossy {
 			lossy = append(lossy, Printable(document.Name))
 		}
+	}
+	if len(empty) > 0 && len(empty) == len(s.Documents) {
+		notes = append(notes, "the input is empty: "+Some(empty, ", "))
 	}
 	if len(redacted) > 0 {
 		notes = append(notes, fmt.Sprintf("redacted %s: %s", Count(len(redacted), "credential"), Some(redacted, ", ")))

@@ -136,6 +136,9 @@ func (h Health) String() string {
 	if len(h.Roots) > 0 {
 		fmt.Fprintf(&out, "Roots: %s\n", strings.Join(h.Roots, "; "))
 	}
+	if len(h.Features) > 0 {
+		out.WriteString("For MCP clients:\n")
+	}
 	for _, feature := range h.Features {
 		fmt.Fprintf(&out, "%s\n", feature)
 	}

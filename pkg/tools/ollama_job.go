@@ -84,12 +84,11 @@ func page(job jobs.Job[storedResult], offset int, first bool) (Result, error) {
 	if !first {
 		result.Usage = audit.Usage{}
 	}
-	switch job.State {
-	case jobs.Interrupted:
+	switch cancelled := jobs.ErrCancelled.Error(); {
+	case job.State == jobs.Interrupted:
 		result.Notes = append(slices.Clip(result.Notes), "the job was interrupted: its server stopped first. "+resumeAdvice)
-	case jobs.Cancelled:
-		result.Notes = append(slices.Clip(result.Notes), "the job was cancelled")
-	default:
+	case job.State == jobs.Cancelled && !strings.Contains(strings.Join(result.Notes, "\n"), cancelled):
+		result.Notes = append(slices.Clip(result.Notes), cancelled)
 	}
 	result.Body, result.Usage.For = Text(text[offset:]), job.Tool
 	result.nextPage = func(shown string) JobArgs { return JobArgs{ID: job.ID, Offset: offset + len(shown)} }

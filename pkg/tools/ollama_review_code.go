@@ -54,7 +54,7 @@ func reviewCode(ctx context.Context, c *call, args ReviewArgs) (Result, error) {
 }
 
 func withUnread(report *review.Report, input *source.Set) *review.Report {
-	report.Unread = input.Unread()
+	report.Unread, report.Notes = input.Unread(), input.Changes()
 	report.Complete = report.Complete && len(report.Unread) == 0
 	return report
 }

@@ -44,11 +44,7 @@ func readFile(_ context.Context, c *call, args ReadFileArgs) (Result, error) {
 		document.WriteNumbered(&numbered, document.Text, 0)
 		file.Text = numbered.String()
 	}
-	result := Result{Body: file, Notes: input.Notes(), rest: func(shown string) string { return restOf(document, shown) }}
-	if file.Text == "" {
-		result.Notes = append(result.Notes, "the file is empty")
-	}
-	return result, nil
+	return Result{Body: file, Notes: input.Notes(), rest: func(shown string) string { return restOf(document, shown) }}, nil
 }
 
 func restOf(document *source.Document, shown string) string {
