@@ -53,7 +53,7 @@ func wantText(t *testing.T, g *Guard, name, want string) {
 }
 
 func TestReadsWhatIsGranted(t *testing.T) {
-	names := []string{"a.txt", "d/b.txt", ".env.example", "sample.env", "id_rsa.pub", "credentials/tls.go", "run-12:30.log", "日本語.md"}
+	names := []string{"a.txt", "d/b.txt", ".env.example", "sample.env", "id_rsa.pub", "credentials/tls.go", "run-12:30.log", "notes (1).md", "#a.txt#", "日本語.md"}
 	tr := newTree(t, names...)
 	for _, name := range names {
 		wantText(t, tr.Guard, filepath.Join(tr.root, name), name)
@@ -69,6 +69,7 @@ func TestRefusals(t *testing.T) {
 	secrets := []string{
 		".env", ".ENV.Local", ".envrc", "prod.env", ".npmrc", ".netrc", "k/id_ed25519", "tls.PEM", "config/app_local.php", ".git/config",
 		"x/.SSH/config", ".aws/config", "a.tfstate.backup", ".docker/config.json", "wp-config.php.bak", ".cursor/mcp.json.2.bak", ".env.", ".npmrc~", ".\u017fsh/x",
+		"#.env#", "credentials (1).json", "credentials(2).json", "wp-config copy 2.php", "auth - Copy (2).json", ".npmrc (copy)", ".ssh copy/config",
 		"own/audit.jsonl", "OWN/x", "token.txt",
 	}
 	tr := newTree(t, append(secrets, "d/a.txt")...)

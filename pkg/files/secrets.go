@@ -6,6 +6,8 @@ import (
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"mcpd/internal/lazy"
 )
 
 // All in lower case.
@@ -75,10 +77,23 @@ func secretEntry(parent, name string, isDir bool) bool {
 		secretEntry(parent, strings.TrimSuffix(name, extension), false) {
 		return true
 	}
+	if original := originalOf(name); original != name && secretEntry(parent, original, isDir) {
+		return true
+	}
 	if strings.HasPrefix(name, ".env") {
 		return !isExample(name)
 	}
 	return slices.Contains(secretFolders, name) || (!isDir && secretFile(name))
+}
+
+var copyMark = lazy.Regexp(`(?: ?\(\d+\)| (?:- )?copy| \((?:another )?copy\)| \d+)+(\.[^. ]+)?$`)
+
+// originalOf undoes the names that Emacs, browsers and file managers give a copy: #a#, a (1).json, a copy 2.php.
+func originalOf(name string) string {
+	if name = strings.Trim(name, "#"); !strings.ContainsAny(name, " (") {
+		return name
+	}
+	return copyMark().ReplaceAllString(name, "$1")
 }
 
 func secretFile(name string) bool {

@@ -26,6 +26,9 @@ func TestCredentialsAreReplaced(t *testing.T) {
 		"KEY=sk-ant-api03-" + filler:                                                        "KEY=[redacted Anthropic key]",
 		`"a\nsk-proj-` + filler + `"`:                                                       `"a\n[redacted OpenAI key]"`,
 		"postgres://app:s3cr@t@db:5432/shop":                                                "postgres://app:[redacted password]@db:5432/shop",
+		"postgres://app:ab/cd+Ef9=@db/x":                                                    "postgres://app:[redacted password]@db/x",
+		"jdbc:postgresql://db/x?user=a&password=s3cr3t&ssl=true":                            "jdbc:postgresql://db/x?user=a&password=[redacted password]&ssl=true",
+		`"Server=db;Password=s3cr3t;"`:                                                      `"Server=db;Password=[redacted password];"`,
 		"redis://:hunter2@cache":                                                            "redis://:[redacted password]@cache",
 		"a\n" + begin + "\n" + keyLine + "\nAb==\n" + end + "\nb":                           "a\n" + strings.Repeat(key+"\n", 4) + "b",
 		`{"k":"` + begin + `\n` + keyLine + `\n` + end + `\n"}`:                             `{"k":"` + key + `\n"}`,
@@ -42,6 +45,8 @@ func TestOrdinaryTextIsKept(t *testing.T) {
 	for _, text := range []string{
 		"https://example.com:8080/a@b", "http://localhost:3000?to=a@example.com", "git@example.com:a/b.git",
 		"postgres://app:${PASSWORD}@db", "mysql://%s:%s@%s", "https://user:<password>@host", "task-" + filler,
+		"http://localhost:5173/@vite/client", "http://host:port/user@host", "oci://registry:5000/Image@sha256", "file://c:/Users/a@b",
+		`"/in?password=" + p`, "/in?u=%s&password=%s", "ok&&password==given", "?password=${secret}", "?password={{ secret }}", "?password=[redacted password]",
 		"ghp_short", "const header = \"" + begin + "\"\nfunc parse(text string) {\n\treturn text\n}\nconst footer = \"" + end + "\"",
 		"-----BEGIN PUBLIC KEY-----\n" + keyLine + "\n-----END PUBLIC KEY-----",
 	} {

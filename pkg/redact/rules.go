@@ -1,6 +1,8 @@
 package redact
 
 import (
+	"strings"
+
 	"mcpd/internal/lazy"
 )
 
@@ -17,7 +19,8 @@ type rule struct {
 
 var rules = []rule{
 	{kind: "private key", prefixes: []string{"-----BEGIN ", "---- BEGIN "}, span: privateKeySpan},
-	{kind: "password", prefixes: []string{"://"}, span: urlPasswordSpan},
+	{kind: "password", prefixes: []string{"://"}, span: unlessStandIn(urlPasswordSpan)},
+	{kind: "password", prefixes: []string{"?password=", "&password=", "?pwd=", "&pwd=", ";Password=", ";Pwd="}, span: unlessStandIn(parameterValue)},
 	{kind: "GitHub token", prefixes: []string{"ghp_", "gho_", "ghu_", "ghs_", "ghr_"}, span: matching(`gh._[A-Za-z0-9]{30,}`)},
 	{kind: "GitHub token", prefixes: []string{"github_pat_"}, span: matching(`github_pat_\w{30,}`)},
 	{kind: "Anthropic key", prefixes: []string{"sk-ant-"}, span: matching(`sk-ant-[\w-]{20,}`)},
@@ -64,14 +67,30 @@ func matching(pattern string) func(string) (from, to int) {
 
 var (
 	urlPassword = matching("://[^\\s/:\"'`<>]*:([^\\s/\"`<>]+)@")
+	// A generated password may have a slash. One that starts as a port or a path does is none.
+	slashedPassword = matching(`://[\w.-]*:(\d{0,5}[A-Za-z+][\w+-]*/[\w+/-]*[\w+=-]=*)@\w`)
+	parameterValue  = matching(`.\w+=([^\s&;#="'\x60<>\\][^\s&;"'\x60<>\\]*)`)
 	// A template's variable, a mask, or a port followed by a query that holds an address.
-	notAPassword = lazy.Regexp(`^(?:[$#]?\{.*\}|\$\(.*\)|\$[A-Z_]+|\$[a-z_]+|%[sv]|%\(\w+\)s|\*+|\d{1,5}[?#,].*[=:].*)$`)
+	notAPassword = lazy.Regexp(`^(?:\[redacted|[$#]?\{.*\}|[$#]?\{\{?|\$\(.*\)|\$[A-Z_]+|\$[a-z_]+|%[sv]|%\(\w+\)s|\*+|\d{1,5}[?#,].*[=:].*)$`)
 )
 
 func urlPasswordSpan(text string) (from, to int) {
-	from, to = urlPassword(text)
-	if from == to || notAPassword().MatchString(text[from:to]) {
+	if from, to = urlPassword(text); from < to {
+		return from, to
+	}
+	// Words alone are a path, as in host:port/user@host.
+	if from, to = slashedPassword(text); strings.Trim(text[from:to], "abcdefghijklmnopqrstuvwxyz/_-") == "" {
 		return 0, 0
 	}
 	return from, to
+}
+
+// unlessStandIn passes over what only holds a password's place.
+func unlessStandIn(span func(string) (from, to int)) func(string) (from, to int) {
+	return func(text string) (from, to int) {
+		if from, to = span(text); from == to || notAPassword().MatchString(text[from:to]) {
+			return 0, 0
+		}
+		return from, to
+	}
 }
