@@ -1,13 +1,9 @@
 package main
 
 import (
-	"os"
-	"path/filepath"
-
 	"github.com/spf13/cobra"
 
 	"mcpd/pkg/cli"
-	"mcpd/pkg/files"
 	"mcpd/pkg/tools"
 )
 
@@ -25,9 +21,6 @@ func lsCommand(a *app) *cobra.Command {
 			if len(args) > 1 {
 				list.Pattern = args[1]
 			}
-			if list.Pattern == "" {
-				list.Path, list.Pattern = splitGlob(list.Path)
-			}
 			return a.run(command.Context(), requestFor("list_files", list))
 		},
 	}
@@ -35,17 +28,6 @@ func lsCommand(a *app) *cobra.Command {
 	command.Flags().IntVar(&list.MaxEntries, "max-entries", 200, "how many to show, at most 5000")
 	a.addJSONFlag(command)
 	return command
-}
-
-// splitGlob takes names off the end of a path for as long as it has a wildcard and does not exist.
-func splitGlob(path string) (folder, pattern string) {
-	for folder = path; files.HasWildcard(folder); folder = filepath.Dir(folder) {
-		if _, err := os.Stat(folder); err == nil {
-			break
-		}
-		pattern = filepath.ToSlash(filepath.Join(filepath.Base(folder), pattern))
-	}
-	return folder, pattern
 }
 
 func readCommand(a *app) *cobra.Command {

@@ -50,12 +50,17 @@ func TestOnlyCallKeepsToTheRoots(t *testing.T) {
 	u := rig.NewUser(t)
 	check.Write(t, u.Home, "notes.txt", "outside\n")
 	u.Write(".env", "OLLAMA_URL=nonsense\n")
+	u.Write("a.go", "package a\n")
 	check.Equal(t, u.Run("mcpctl", "read", "../notes.txt").Want(t, 0).Stdout, "outside\n")
 	check.Has(t, u.Run("mcpctl", "call", "read_file", `{"path":"../notes.txt"}`).Want(t, 1).Stderr, "outside the readable folders")
 	check.Has(t, u.Run("mcpctl", "read", ".env").Want(t, 1).Stderr, "secrets")
 	check.Has(t, u.Run("mcpctl", "ask", "Q", "-f", ".").Want(t, 1).Stderr, "**/*")
 	check.Has(t, u.Run("mcpctl", "ls", "../*.txt").Want(t, 0).Stdout, "notes.txt")
-	check.Equal(t, u.Audit()[0].Identity, "cli")
+	check.Has(t, u.Run("mcpctl", "read", "../*.txt").Want(t, 1).Stderr, "A glob is not taken here")
+	check.Has(t, u.Run("mcpctl", "review", "https://example.com/a/b/pull/1").Want(t, 1).Stderr, "pr:owner/repo#12")
+	check.Has(t, u.Run("mcpctl", "call", "ollama_review_code", `{"code":"a.go"}`).Want(t, 2).Stderr, "in files")
+	audit := u.Audit()
+	check.Equal(t, []string{audit[0].Identity, audit[1].Outcome, audit[2].Outcome}, []string{"cli", "refused", "refused"})
 }
 
 func TestNothingDrivesTheTerminal(t *testing.T) {

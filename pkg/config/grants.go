@@ -139,7 +139,7 @@ func (s *Settings) policy(way Way) files.Policy {
 	case way == Anonymous || !s.HTTP.AllowFiles:
 		return policy
 	case len(s.Files.HTTPRoots) > 0:
-		named = s.Files.HTTPRoots
+		named, policy.RootsSetting = s.Files.HTTPRoots, "HTTP_FILE_ROOTS"
 	default:
 		named = s.Files.Roots
 	}

@@ -15,11 +15,7 @@ var ErrTooManyFiles = fmt.Errorf("there are more files than the limit of %d for 
 
 // Glob returns the text files that a pattern matches, in order.
 func (g *Guard) Glob(ctx context.Context, pattern string) ([]Entry, Skipped, error) {
-	folder, rel, err := g.split(pattern)
-	if err != nil {
-		return nil, Skipped{}, err
-	}
-	start, rest, err := g.globStart(folder, rel)
+	start, rest, err := g.splitGlob(pattern)
 	if err != nil {
 		return nil, Skipped{}, err
 	}
@@ -37,10 +33,14 @@ func (g *Guard) Glob(ctx context.Context, pattern string) ([]Entry, Skipped, err
 	return w.found, w.skipped, nil
 }
 
-// globStart takes folders off the front of a pattern for as long as they exist
+// splitGlob takes folders off the front of a pattern for as long as they exist
 // under their literal names, such as app/[id].
-func (g *Guard) globStart(folder Folder, pattern string) (start Place, rest string, err error) {
-	if start, err = g.locate(folder, ""); err != nil {
+func (g *Guard) splitGlob(glob string) (start Place, rest string, err error) {
+	folder, pattern, err := g.split(glob)
+	if err == nil {
+		start, err = g.locate(folder, "")
+	}
+	if err != nil {
 		return Place{}, "", err
 	}
 	for rel := ""; ; {

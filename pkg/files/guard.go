@@ -3,6 +3,7 @@
 package files
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"os"
@@ -16,6 +17,8 @@ const maxPathBytes = 4096
 // Policy says what a Guard lets through.
 type Policy struct {
 	Roots []Folder
+	// RootsSetting names the setting that adds a root.
+	RootsSetting string
 	// Base is what a relative path starts from. With none, paths must be absolute.
 	Base string
 	// Anywhere admits any path or pipe, for the person at the keyboard. The secret rules still hold.
@@ -80,6 +83,8 @@ func (g *Guard) split(name string) (folder Folder, rel string, err error) {
 		return Folder{}, "", fmt.Errorf("a path is over the limit of %d bytes. Text itself goes in inline_files", maxPathBytes)
 	case strings.ContainsRune(name, 0):
 		return Folder{}, "", fmt.Errorf("%q has a NUL character", name)
+	case strings.HasPrefix(name, "https://"), strings.HasPrefix(name, "http://"):
+		return Folder{}, "", errors.New("a URL is not fetched. Name a file, or for GitHub a source such as pr:owner/repo#12")
 	case g.policy.Anywhere:
 		return splitAnywhere(name)
 	case strings.HasPrefix(name, "~/"):
@@ -98,7 +103,7 @@ func (g *Guard) split(name string) (folder Folder, rel string, err error) {
 			return root, rel, nil
 		}
 	}
-	return Folder{}, "", fmt.Errorf("%q is outside the readable folders: %s. The user can add one to FILE_ROOTS", name, g.rootList())
+	return Folder{}, "", refuse("%q is outside the readable folders: %s. The user can add one to %s", name, g.rootList(), cmp.Or(g.policy.RootsSetting, "FILE_ROOTS"))
 }
 
 func innermost(roots []Folder, name string) (folder Folder, rel string, ok bool) {
@@ -127,13 +132,13 @@ func splitAnywhere(name string) (folder Folder, rel string, err error) {
 func (g *Guard) locate(folder Folder, rel string) (Place, error) {
 	name := folder.Show(rel)
 	if err := checkWindowsNames(rel, IsWindowsPath(folder.Shown)); err != nil {
-		return Place{}, fmt.Errorf("%q is refused: %w", name, err)
+		return Place{}, refuse("%q is refused: %v", name, err)
 	}
 	local := filepath.Join(folder.Local, filepath.FromSlash(rel))
 	place := Place{Name: name, Path: Resolve(local)}
 	if !g.policy.Anywhere {
 		if place.Root = g.rootOf(place.Path, place.Path == local); place.Root == "" {
-			return Place{}, fmt.Errorf("%q is refused: a link in it leads outside the readable folders: %s", name, g.rootList())
+			return Place{}, refuse("%q is refused: a link in it leads outside the readable folders: %s", name, g.rootList())
 		}
 	}
 	info, err := os.Lstat(place.Path)
@@ -182,6 +187,11 @@ func (g *Guard) rootList() string {
 	return strings.Join(shown, ", ")
 }
 
+// RefusalError is a path that the guard does not let through.
+type RefusalError struct{ error }
+
+func refuse(format string, args ...any) error { return RefusalError{fmt.Errorf(format, args...)} }
+
 func secretError(name string) error {
-	return fmt.Errorf("%q is refused: such files hold secrets, and no setting allows them", name)
+	return refuse("%q is refused: such files hold secrets, and no setting allows them", name)
 }

@@ -2,7 +2,9 @@ package files
 
 import (
 	"context"
+	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 )
 
@@ -26,6 +28,12 @@ func (g *Guard) List(ctx context.Context, folder, pattern string, limit int) (Li
 		return Listing{}, err
 	}
 	info, err := start.Stat()
+	// A glob that was given as the folder is its own pattern.
+	if errors.Is(err, fs.ErrNotExist) && HasWildcard(folder) && pattern == "*" {
+		if start, pattern, err = g.splitGlob(folder); err == nil {
+			info, err = start.Stat()
+		}
+	}
 	if err != nil {
 		return Listing{}, err
 	}

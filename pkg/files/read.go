@@ -20,11 +20,8 @@ var errChanged = errors.New("it was replaced while it was being opened. Try agai
 // FolderError is the refusal to read a folder as a file.
 type FolderError struct{ Name string }
 
-// Glob is the pattern for the files below the folder.
-func (e *FolderError) Glob() string { return join(e.Name, "**/*") }
-
 func (e *FolderError) Error() string {
-	return fmt.Sprintf("%q is a folder. For the files below it, use the glob %s", e.Name, e.Glob())
+	return fmt.Sprintf("%q is a folder. For the files below it, use the glob %s", e.Name, join(e.Name, "**/*"))
 }
 
 // Stat describes what is at a place.
@@ -50,7 +47,7 @@ func (g *Guard) Read(place Place) ([]byte, error) {
 	case info.IsDir():
 		return nil, &FolderError{Name: place.Name}
 	case !info.Mode().IsRegular() && (!g.policy.Anywhere || info.Mode()&fs.ModeNamedPipe == 0):
-		return nil, fmt.Errorf("%q is refused: it is a pipe, socket or device, not a regular file", place.Name)
+		return nil, refuse("%q is refused: it is a pipe, socket or device, not a regular file", place.Name)
 	case info.Size() > MaxFileBytes:
 		return nil, TooLarge(place.Name)
 	case isHardLinked(info) && g.isPrivateFile(info):
@@ -141,7 +138,13 @@ func openSeen(dir *os.Root, name string, seen fs.FileInfo) (*os.File, error) {
 type missingError struct{ name string }
 
 func (e missingError) Error() string {
-	return fmt.Sprintf("%q does not exist. List its folder to see what does", e.name)
+	advice := "List its folder to see what does"
+	if strings.Contains(e.name, "*") {
+		advice = "A glob is not taken here: list what it matches, and name one"
+	} else if strings.Contains(e.name, ", ") {
+		advice = "Give each path as an item of its own"
+	}
+	return fmt.Sprintf("%q does not exist. %s", e.name, advice)
 }
 
 func (missingError) Unwrap() error { return fs.ErrNotExist }

@@ -31,8 +31,10 @@ func (d *Disk) Read(ctx context.Context, entry string, into *Set) error {
 	switch {
 	case err != nil:
 		return err
-	case !files.HasWildcard(path) || d.exists(path):
+	case !files.HasWildcard(path) || d.Exists(path):
 		return d.readFile(path, lines, into)
+	case strings.HasPrefix(path, "!"):
+		return fmt.Errorf("%q would exclude files, which no entry can. Narrow the other globs, or name the files", entry)
 	case lines != nil:
 		return fmt.Errorf("%q names no file, and a line range cannot follow a glob", entry)
 	}
@@ -55,13 +57,14 @@ func (d *Disk) parse(entry string) (path string, lines *lineRange, err error) {
 			return "", nil, err
 		}
 	}
-	if !strings.Contains(entry, "#") || d.exists(entry) {
+	if !strings.Contains(entry, "#") || d.Exists(entry) {
 		return entry, nil, nil
 	}
 	return cutRange(entry)
 }
 
-func (d *Disk) exists(path string) bool {
+// Exists reports whether something that may be read has that literal name.
+func (d *Disk) Exists(path string) bool {
 	place, err := d.guard.Locate(path)
 	if err == nil {
 		_, err = place.Stat()

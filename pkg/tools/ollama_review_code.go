@@ -30,6 +30,9 @@ func reviewTool() *Tool {
 }
 
 func reviewCode(ctx context.Context, c *call, args ReviewArgs) (Result, error) {
+	if c.grants.Files.On && source.NewDisk(c.guard).Exists(args.Code) {
+		return Result{}, &RefusalError{Err: errors.New("code holds a path, and the model would see only that. Pass it in files")}
+	}
 	if strings.TrimSpace(args.Code) != "" {
 		args.InlineFiles = append(args.InlineFiles, InlineFile{Name: "code", Content: args.Code})
 	}

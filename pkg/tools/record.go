@@ -9,6 +9,7 @@ import (
 
 	"mcpd/pkg/audit"
 	"mcpd/pkg/database/engine"
+	"mcpd/pkg/files"
 	"mcpd/pkg/redact"
 	"mcpd/pkg/tokens"
 )
@@ -31,7 +32,7 @@ type finished struct {
 func (b *Toolbox) record(f finished) {
 	entry := audit.Entry{
 		Identity: f.request.Identity, Kind: f.kind, Tool: fmt.Sprintf("%.60s", f.request.Tool),
-		OK: f.err == nil && !f.result.Failed, MS: f.took.Milliseconds(),
+		OK: f.err == nil && !f.result.Failed && !f.cancelled, MS: f.took.Milliseconds(),
 		Args: map[string]json.RawMessage{}, Outcome: f.outcome(), Usage: f.result.Usage,
 	}
 	if f.tool != nil {
@@ -54,8 +55,9 @@ func (b *Toolbox) record(f finished) {
 func (f finished) outcome() string {
 	_, refused := errors.AsType[*RefusalError](f.err)
 	_, guarded := errors.AsType[*engine.RefusalError](f.err)
+	_, hidden := errors.AsType[files.RefusalError](f.err)
 	switch {
-	case refused || guarded:
+	case refused || guarded || hidden:
 		return "refused"
 	case f.cancelled:
 		return "cancelled"
