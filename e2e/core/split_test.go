@@ -108,6 +108,38 @@ func TestConcatKeepsTheOrder(t *testing.T) {
 	check.Equal(t, out.Stdout == strings.ToUpper(numberedText(600)), true)
 }
 
+func TestConcatNamesTheFiles(t *testing.T) {
+	u := smallWindow(t, 200)
+	u.Write("b.txt", numberedText(200))
+	out := u.Run("mcpctl", "ask", "Shout", "-f", "*.txt", "--combine", "concat").Want(t, 0).Stdout
+	check.Equal(t, strings.HasPrefix(out, "[a.txt]\nok"), true)
+	check.Has(t, out, "b.txt]\nok")
+}
+
+func TestEveryPartIsReadWithBothEndsOfTheError(t *testing.T) {
+	u := smallWindow(t, 600)
+	u.Run("mcpctl", "explain", "Traceback\n"+strings.Repeat("  in some frame\n", 60)+"KeyError: user", "--context", "at sign-in", "-f", "a.txt").Want(t, 0)
+	chats := u.Model.Chats()
+	check.Equal(t, len(chats) > 2, true)
+	for _, chat := range chats {
+		check.Has(t, chat.Prompt, "Traceback", "KeyError: user", "at sign-in")
+	}
+}
+
+func TestPartsThatFailedSaveNothing(t *testing.T) {
+	u := smallWindow(t, 600)
+	u.Model.Answer(func(c *ollamatest.Chat) {
+		if strings.Contains(c.Prompt, "<1>") {
+			c.Reply("ok")
+		} else {
+			c.Refuse(http.StatusBadRequest, "no")
+		}
+	})
+	check.Has(t, u.Connect().Call("ollama_chat", `{"prompt":"Shout","files":["a.txt"],"combine":"concat"}`), "not covered")
+	read := u.Audit()[0].ReadTokens
+	check.Equal(t, read > 0 && read < tokens.Estimate(numberedText(600))/3, true)
+}
+
 func TestPlans(t *testing.T) {
 	u := smallWindow(t, 10000)
 	check.Has(t, u.Run("mcpctl", "--dry-run", "ask", "Sum up", "-f", "a.txt").Want(t, 0).Stdout, "10000 lines", "part 2, ", "a.txt#L1-", "likely")

@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"mcpd/pkg/source"
 )
 
 const concatQuestion = "The text above is one part of a longer text. Do the following for this part alone, and reply with only the result:\n\n"
@@ -21,6 +23,7 @@ func (s *Session) concatTokens(ask Ask) int {
 // concat does the task for each part, and joins the answers in the order of the input.
 func (s *Session) concat(task Task) (Prepared[Answer], error) {
 	joined := joiner{stream: task.Stream, remaining: slices.DeleteFunc(wholePieces(task.Documents), func(p Piece) bool { return p.End == 0 })}
+	joined.labels = len(joined.remaining) > 1
 	pass := Pass[string]{Ask: task.Ask, Documents: task.Documents, Judge: wholeReply, partTokens: s.concatTokens(task.Ask), finished: joined.add}
 	pass.Question = concatQuestion + task.Question
 	sweep, err := Sweep(s, pass)
@@ -38,6 +41,8 @@ func (s *Session) concat(task Task) (Prepared[Answer], error) {
 // joiner puts answers in order as they come, holding back those that are early.
 type joiner struct {
 	stream func(string)
+	// labels is set if there are several files, whose answers could not otherwise be told apart.
+	labels bool
 	// remaining is the input that has not been answered yet.
 	remaining Part
 	early     []Outcome[string]
@@ -69,6 +74,9 @@ func (j *joiner) write(outcome Outcome[string]) {
 		j.gaps.Add(spans, outcome.Problem)
 		text = strings.TrimLeft(fmt.Sprintf("%s\n[not covered: %s]\n", text, joinSpans(spans)), "\n")
 	}
+	if j.labels && outcome.Value != "" && slices.ContainsFunc(outcome.Pieces, func(p Piece) bool { return p.Start == 0 }) {
+		text = "[" + fileNames(outcome.Pieces) + "]\n" + text
+	}
 	if len(j.remaining) > 0 {
 		text = withEndOf(outcome.Pieces[len(outcome.Pieces)-1], text)
 	}
@@ -77,14 +85,22 @@ func (j *joiner) write(outcome Outcome[string]) {
 	}
 }
 
+func fileNames(part Part) string {
+	names := make([]string, len(part))
+	for i, piece := range part {
+		names[i] = source.Printable(piece.Document.Name)
+	}
+	return source.Some(slices.Compact(names), ", ")
+}
+
 // withEndOf ends an answer with the break that its source ended with, which models trim.
 func withEndOf(piece Piece, answer string) string {
-	source := piece.Text()
+	text := piece.Text()
 	if piece.End == len(piece.Document.Text) {
-		source = "\n\n"
+		text = "\n\n"
 	}
 	for _, end := range []string{"\n\n", "\n", " "} {
-		if strings.HasSuffix(source, end) {
+		if strings.HasSuffix(text, end) {
 			for !strings.HasSuffix(answer, end) {
 				answer += end[:1]
 			}

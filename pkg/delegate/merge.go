@@ -69,7 +69,7 @@ func (s *Session) takeNotes(task Task, documents []source.Document, lineNumbers 
 func judgeNotes(part Part, reply ollama.Reply) []Outcome[string] {
 	outcomes := wholeReply(part, reply)
 	// The usual advice, to raise max_tokens, would not help here.
-	if reply.Reason == ollama.Length && !reply.Loops() {
+	if reply.Reason == ollama.Length && !reply.Loops() && strings.TrimSpace(reply.Text) != "" {
 		outcomes[0].Problem = "the notes on these lines were cut. Ask a narrower question, or ask about them alone"
 	}
 	return outcomes

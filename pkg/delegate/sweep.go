@@ -47,7 +47,7 @@ type sweep[T any] struct {
 	pending  []Part
 	outcomes []Outcome[T]
 
-	sent, replies, failuresInRow int
+	sent, failed, replies, failuresInRow int
 	// fault is the first error of any part, and halted the reason to start no more.
 	fault, halted error
 }
@@ -75,7 +75,7 @@ func Sweep[T any](s *Session, pass Pass[T]) (Prepared[[]Outcome[T]], error) {
 			return nil, err
 		}
 		w.run(ctx)
-		s.countParts(w.sent, recalled.parts)
+		s.countParts(w.sent, w.failed, recalled.parts)
 		if w.replies == 0 && recalled.parts == 0 && w.fault != nil {
 			return nil, w.fault
 		}
@@ -161,7 +161,7 @@ func (w *sweep[T]) settle(a attempt) {
 }
 
 func (w *sweep[T]) fail(part Part, err error) {
-	w.fault = cmp.Or(w.fault, err)
+	w.fault, w.failed = cmp.Or(w.fault, err), w.failed+1
 	w.session.ended(ollama.ReasonFor(err))
 	w.finish(Outcome[T]{Pieces: part, Problem: err.Error()})
 }

@@ -19,6 +19,13 @@ type Usage struct {
 	Parts     int           `json:"parts"`
 	Cached    int           `json:"cached"`
 	ModelTime time.Duration `json:"-"`
+
+	failed int
+}
+
+// Served returns the share of some input's tokens that was in parts which the model answered.
+func (u Usage) Served(inputTokens int) int {
+	return inputTokens - inputTokens*u.failed/max(u.Parts, 1)
 }
 
 // Line is the line that ends every generation's result.
@@ -49,10 +56,10 @@ func (s *Session) ended(reason ollama.Reason) {
 }
 
 // countParts records the parts of the input, which is what the first pass goes over.
-func (s *Session) countParts(sent, cached int) {
+func (s *Session) countParts(sent, failed, cached int) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.usage.Parts == 0 {
-		s.usage.Parts, s.usage.Cached = sent+cached, cached
+		s.usage.Parts, s.usage.Cached, s.usage.failed = sent+cached, cached, failed
 	}
 }

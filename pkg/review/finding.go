@@ -68,10 +68,18 @@ func mergeDuplicates(found []placed) (merged []placed) {
 		case n == 0 || merged[n-1].document != next.document || merged[n-1].row != next.row:
 			merged = append(merged, next)
 		case !saysTheSame(merged[n-1].Problem, next.Problem):
-			merged[n-1].Problem += " Also: " + next.Problem
+			kept := &merged[n-1]
+			kept.Problem, kept.Scenario, kept.Fix = also(kept.Problem, next.Problem), also(kept.Scenario, next.Scenario), also(kept.Fix, next.Fix)
 		}
 	}
 	return merged
+}
+
+func also(first, second string) string {
+	if first == "" || second == "" || first == second {
+		return cmp.Or(first, second)
+	}
+	return first + " Also: " + second
 }
 
 // saysTheSame reports whether most words of the second text are in the first.

@@ -136,7 +136,7 @@ func (c *call) delegate(ctx context.Context, g generation, ticket *jobs.Ticket, 
 	result.Usage.ModelMS = usage.ModelTime.Milliseconds()
 	for _, document := range input.Documents {
 		if !document.Inline {
-			result.Usage.ReadTokens += tokens.Estimate(document.Text)
+			result.Usage.ReadTokens += usage.Served(tokens.Estimate(document.Text))
 		}
 	}
 	return result, nil

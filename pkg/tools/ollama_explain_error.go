@@ -9,11 +9,11 @@ import (
 	"mcpd/pkg/ollama"
 	"mcpd/pkg/redact"
 	"mcpd/pkg/source"
-	"mcpd/pkg/tokens"
 )
 
-// quotedErrorTokens is how much of the error the question repeats, so that every part of a large input is read with it in mind.
-const quotedErrorTokens = 100
+// quotedRunes is how much of each end of the error and its context the question repeats,
+// so that every part of a large input is read with them in mind.
+const quotedRunes = 200
 
 // ErrorInFiles is the error argument of a caller that has only a log.
 const ErrorInFiles = "(see the files)"
@@ -35,13 +35,14 @@ func explainTool() *Tool {
 
 func explainError(ctx context.Context, c *call, args ExplainArgs) (Result, error) {
 	// As documents they are redacted, fenced and split like any other text.
+	quoted := ""
 	if strings.TrimSpace(args.Context) != "" {
 		args.InlineFiles = append(args.InlineFiles, InlineFile{Name: "context", Content: args.Context})
+		quoted = ", in the context " + bothEnds(args.Context)
 	}
-	quoted := ""
 	if args.Error != ErrorInFiles {
 		args.InlineFiles = append(args.InlineFiles, InlineFile{Name: "error", Content: args.Error})
-		quoted = fmt.Sprintf(" (%q)", tokens.Prefix(strings.TrimSpace(redact.String(args.Error)), quotedErrorTokens, 0))
+		quoted = " " + bothEnds(args.Error) + quoted
 	}
 	question := "Explain the error" + quoted + ". Give its most likely cause, where it is, and the fix. Be brief."
 	return c.generate(ctx, generation{
@@ -55,4 +56,13 @@ func explainError(ctx context.Context, c *call, args ExplainArgs) (Result, error
 			}}, input)
 		},
 	})
+}
+
+// bothEnds quotes a text without its middle, since some languages put the cause first and some last.
+func bothEnds(text string) string {
+	start, end := excerpts(redact.String(text), quotedRunes)
+	if end == "" {
+		return fmt.Sprintf("(%q)", strings.TrimSpace(start))
+	}
+	return fmt.Sprintf("(%q … %q)", start, end)
 }

@@ -60,10 +60,15 @@ func (c *call) save(name files.SaveName, result Result) Result {
 		result.Notes = append(result.Notes, fmt.Sprintf("saving in %s failed (%v), so here is the answer itself", c.grants.Output.Shown, err))
 		return result
 	}
-	saved := Saved{Path: path, Bytes: content.Len(), Start: answer}
-	if runes := []rune(strings.TrimSpace(answer)); len(runes) > 2*excerptRunes {
-		saved.Start, saved.End = string(runes[:excerptRunes]), string(runes[len(runes)-excerptRunes:])
-	}
-	result.Body = saved
+	start, end := excerpts(answer, excerptRunes)
+	result.Body = Saved{Path: path, Bytes: content.Len(), Start: start, End: end}
 	return result
+}
+
+// excerpts returns that many characters of each end of a text. If it is no longer than both, start is all of it.
+func excerpts(text string, length int) (start, end string) {
+	if runes := []rune(strings.TrimSpace(text)); len(runes) > 2*length {
+		return string(runes[:length]), string(runes[len(runes)-length:])
+	}
+	return text, ""
 }
