@@ -231,3 +231,38 @@ func TestAPostIsSentOnce(t *testing.T) {
 	check.Has(t, c.Refused("github_write", shop("pr_create", `"title":"T","head":"stranger:work"`)), "GIT_ALLOWED_OWNERS")
 	check.Has(t, c.Refused("github_write", shop("pr_create", `"head":"work"`)), "pr_create needs title")
 }
+
+func TestTheEndOfALongThreadCanBeReached(t *testing.T) {
+	w := newWorld(t)
+	w.hub.Answer("/issues/7", `{"number":7,"pull_request":{}}`)
+	w.hub.Answer("/issues/7/comments", `[{"body":"early","created_at":"2024-01-01T00:00:00Z"}]`)
+	w.hub.Answer("/pulls/7/reviews", `[]`)
+	w.hub.Answer("/pulls/7/comments", `[{"id":1,"path":"cart.go","line":3,"body":"late","created_at":"2024-01-02T00:00:00Z"}]`)
+	w.hub.Paged("/issues", slices.Repeat([]string{`{"pull_request":{}}`}, 3001))
+	c := w.Connect()
+	last := c.Call("github_read", shop("pr_comments", seven, `"limit":1`))
+	check.Has(t, last, "> late", "the last 1 of 2 comments")
+	check.Lacks(t, last, "early")
+	_, prompt := w.ask(c, "issue:acme/shop#7")
+	check.Has(t, prompt, "> early", "cart.go:3")
+	check.Has(t, c.Call("github_read", shop("issue_list")), "not read: what is older than the newest 3000")
+}
+
+func TestAFailureIsShownThoughLaterStepsSayMuch(t *testing.T) {
+	w := newWorld(t)
+	w.hub.Answer("/pulls/7", `{"head":{"sha":"abc"}}`)
+	w.hub.Answer("/commits/abc/check-runs", `{"check_runs":[{"id":2,"name":"test","conclusion":"failure","output":{"text":"All the details"}}]}`)
+	w.hub.Answer("/commits/abc/status", `{"statuses":[]}`)
+	w.hub.Answer("/check-runs/2/annotations", `[]`)
+	w.hub.Answer("/actions/jobs/2/logs", "start\nFAIL TestCart\n##[error]Exit 1\n"+numbered(1, 50))
+	check.Has(t, w.Connect().Call("github_read", shop("check_log", seven, `"limit":2`)),
+		"> All the details\nLog, lines 2-3 of 53:\n> FAIL TestCart\n> ##[error]Exit 1\nLog, lines 52-53 of 53:\n> call(49)\n")
+}
+
+func TestACredentialIsNeverPosted(t *testing.T) {
+	w := newWorld(t)
+	c := w.Connect()
+	check.Has(t, c.Refused("github_write", shop("comment", seven, `"body":"Use `+leakedToken+`"`)), "nothing was posted")
+	check.Has(t, c.Refused("github_write", shop("pr_create", `"head":"work","title":"`+leakedToken+`"`)), "nothing was posted")
+	check.Equal(t, w.hub.Requests(), "")
+}

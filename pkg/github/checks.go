@@ -24,6 +24,7 @@ type ciCheck struct {
 	Output struct {
 		Title   string `json:"title"`
 		Summary string `json:"summary"`
+		Text    string `json:"text"`
 	} `json:"output"`
 
 	// isJob is set if GitHub Actions ran it, so that there is a log, and isRun if its annotations can be read.

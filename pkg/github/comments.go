@@ -60,7 +60,8 @@ func (c comment) place() string {
 }
 
 // Comments gives all that was said on a pull request in order of time, with each reply after what it answers.
-func (r *Repo) Comments(ctx context.Context, number int) (string, error) {
+// If last is not 0, it gives only that many, from the end.
+func (r *Repo) Comments(ctx context.Context, number, last int) (string, error) {
 	var kinds [3][]comment
 	var reading errgroup.Group
 	for i, below := range []string{"issues/%d/comments", "pulls/%d/reviews", "pulls/%d/comments"} {
@@ -82,7 +83,15 @@ func (r *Repo) Comments(ctx context.Context, number int) (string, error) {
 	slices.SortStableFunc(all, func(a, b comment) int {
 		return cmp.Or(cmp.Or(began[a.ReplyTo], a.time()).Compare(cmp.Or(began[b.ReplyTo], b.time())), cmp.Compare(a.thread(), b.thread()))
 	})
-	return lines(all, "No comments."), nil
+	return r.lastComments(all, last), nil
+}
+
+func (r *Repo) lastComments(all []comment, last int) string {
+	if last > 0 && last < len(all) {
+		r.note(fmt.Sprintf("these are the last %d of %d comments. Raise limit, or leave it out", last, len(all)))
+		all = all[len(all)-last:]
+	}
+	return lines(all, "No comments.")
 }
 
 // thread tells apart the threads that one review began in the same second.

@@ -47,7 +47,7 @@ func (r *Repo) refusalOf(q request, response *http.Response) *refusal {
 	limited := *response
 	limited.Body = io.NopCloser(io.LimitReader(response.Body, longestBody))
 	details, _ := errors.AsType[*api.HTTPError](api.HandleHTTPError(&limited))
-	says := r.scrub(details.Message)
+	says := strings.TrimSuffix(r.scrub(strings.TrimPrefix(details.Message, strconv.Itoa(response.StatusCode)+" ")), ".")
 	f := &refusal{status: response.StatusCode}
 	f.tooLarge = f.status == http.StatusNotAcceptable || slices.ContainsFunc(details.Errors, func(e api.HTTPErrorItem) bool { return e.Code == "too_large" })
 	wait, limit := rateLimit(response, says)
@@ -62,6 +62,8 @@ func (r *Repo) refusalOf(q request, response *http.Response) *refusal {
 		}
 	case f.status == http.StatusUnauthorized && r.Token != "" && !q.anonymous:
 		f.error = git.ErrBadToken
+	case f.status == http.StatusForbidden && response.Header.Get("X-Github-Sso") != "":
+		f.error = fmt.Errorf("GitHub denies access to %s (%s). Authorise GITHUB_MCP_TOKEN for the organisation's single sign-on, in the token's settings", q.what, says)
 	case f.status == http.StatusUnauthorized, f.status == http.StatusForbidden:
 		f.error = fmt.Errorf("GitHub denies access to %s (%s). GITHUB_MCP_TOKEN must be a token with %s", q.what, says, q.permission)
 	case f.status == http.StatusNotFound:

@@ -9,6 +9,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"mcpd/pkg/redact"
 	"mcpd/pkg/source"
 )
 
@@ -30,12 +31,15 @@ type annotation struct {
 	Message string `json:"message"`
 }
 
-// report is the failure without its log.
-func (f failure) report() string {
+// output is what the check's own app wrote.
+func (f failure) output() string {
+	return redact.String(strings.TrimSpace(f.Output.Summary + "\n" + f.Output.Text))
+}
+
+// report is the failure without its log, and with at most that many characters of its output.
+func (f failure) report(mostOutput int) string {
 	var details strings.Builder
-	if f.Output.Summary != "" {
-		details.WriteString(f.Output.Summary + "\n")
-	}
+	fmt.Fprintf(&details, "%.*s\n", mostOutput, f.output())
 	for _, a := range f.annotations {
 		fmt.Fprintf(&details, "%s:%d: %s: %s\n", a.Path, a.Line, a.Level, strings.TrimSpace(a.Title+" "+a.Message))
 	}
@@ -92,10 +96,12 @@ func (r *Repo) CheckLog(ctx context.Context, number, lastLines int) (string, err
 	}
 	cut := false
 	for _, f := range failures {
-		text += "\n" + f.report()
-		if end, first := f.log.end(lastLines, mostBytes/len(failures)); end != "" {
-			rows := source.Rows(end)
-			text += fmt.Sprintf("Log, lines %d-%d of %d:\n%s", first, first+rows-1, f.log.lines(), quoted(end))
+		room := mostBytes / len(failures)
+		text += "\n" + f.report(room/2)
+		cut = cut || len(f.output()) > room/2
+		for _, end := range f.log.ends(lastLines, room) {
+			rows := source.Rows(end.text)
+			text += fmt.Sprintf("Log, lines %d-%d of %d:\n%s", end.first, end.first+rows-1, f.log.lines(), quoted(end.text))
 			cut = cut || rows < f.log.lines()
 		}
 	}
@@ -117,7 +123,7 @@ func (r *Repo) AddLogs(ctx context.Context, number int) error {
 		return nil
 	}
 	for _, f := range failures {
-		report += f.report()
+		report += f.report(len(f.output()))
 	}
 	if err := r.account.AddText("checks of "+name, []byte(Untrusted+report)); err != nil {
 		return err

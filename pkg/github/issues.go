@@ -47,32 +47,37 @@ func (r *Repo) Issues(ctx context.Context, state string, limit int) (string, err
 	issues, more, err := pages(ctx, r, r.request("issues?state="+state, readIssues), limit, func(page []issue) []issue {
 		return slices.DeleteFunc(page, func(i issue) bool { return i.PullRequest != nil })
 	})
-	r.noteMore(more, len(issues))
+	r.noteMore(more, len(issues), limit)
 	return lines(issues, "No issue matches."), err
 }
 
-func (r *Repo) noteMore(more bool, shown int) {
-	if more {
+func (r *Repo) noteMore(more bool, shown, limit int) {
+	if more && shown < limit {
+		r.miss(fmt.Sprintf("what is older than the newest %d issues and pull requests. Search on GitHub", mostItems))
+	} else if more {
 		r.note(fmt.Sprintf("these are the newest %d, and there may be more. Raise limit", shown))
 	}
 }
 
-// Issue gives an issue and its comments.
-func (r *Repo) Issue(ctx context.Context, number int) (string, error) {
+// Issue gives an issue and its comments, as Comments does. A pull request has its reviews too.
+func (r *Repo) Issue(ctx context.Context, number, last int) (string, error) {
 	q := r.about(number, "issues/%d", readIssues)
 	found, answer, err := get[issue](ctx, r, q)
 	if err != nil {
 		return "", err
 	}
-	if found.PullRequest != nil {
-		r.note(fmt.Sprintf("#%d is a pull request. pr_comments has its reviews too", number))
-	}
-	// An issue that was transferred has its comments at its new address.
-	q.address = answer.address + "/comments"
-	comments, err := whole(ctx, r, q, "comments", array[comment])
 	state := found.State
 	if found.Reason != "" {
 		state += " (" + found.Reason + ")"
 	}
-	return found.heading(state) + cmp.Or(quoted(found.Body), "No description.\n") + "\n" + lines(comments, "No comments."), err
+	opening := found.heading(state) + cmp.Or(quoted(found.Body), "No description.\n") + "\n"
+	if found.PullRequest != nil {
+		r.note(fmt.Sprintf("#%d is a pull request", number))
+		thread, err := r.Comments(ctx, number, last)
+		return opening + thread, err
+	}
+	// An issue that was transferred has its comments at its new address.
+	q.address = answer.address + "/comments"
+	comments, err := whole(ctx, r, q, "comments", array[comment])
+	return opening + r.lastComments(comments, last), err
 }

@@ -98,16 +98,36 @@ func plain(log string) string {
 
 func (l jobLog) lines() int { return l.FirstLine - 1 + source.Rows(l.Text) }
 
-// end returns as many of the last lines before the runner's own clean-up as fit in room bytes, and the number of the first.
-func (l jobLog) end(count, room int) (text string, first int) {
-	const longestLine = 500
-	text = l.Text
-	if lastError := strings.LastIndex(text, "##[error]"); lastError >= 0 {
-		if cleanUp := strings.Index(text[lastError:], "\nPost job cleanup.\n"); cleanUp >= 0 {
-			text = text[:lastError+cleanUp+1]
-		}
+// excerpt is some lines of a log, and the number of the first.
+type excerpt struct {
+	text  string
+	first int
+}
+
+// ends returns the last lines before the runner's own clean-up, within room bytes. If later
+// steps have pushed the last error out of those, the lines up to it come first.
+func (l jobLog) ends(count, room int) []excerpt {
+	if l.Text == "" {
+		return nil
 	}
-	rows := strings.SplitAfter(text, "\n")
+	lastError := strings.LastIndex(l.Text, "##[error]")
+	if lastError < 0 {
+		return []excerpt{l.before(len(l.Text), count, room)}
+	}
+	stop, afterError := len(l.Text), lastError+strings.IndexByte(l.Text[lastError:], '\n')+1
+	if cleanUp := strings.Index(l.Text[lastError:], "\nPost job cleanup.\n"); cleanUp >= 0 {
+		stop = lastError + cleanUp + 1
+	}
+	if end := l.before(stop, count, room); end.first < l.FirstLine+source.Rows(l.Text[:afterError]) {
+		return []excerpt{end}
+	}
+	return []excerpt{l.before(afterError, count, room/2), l.before(stop, count, room/2)}
+}
+
+// before returns as many of the lines before an offset as fit in room bytes.
+func (l jobLog) before(offset, count, room int) excerpt {
+	const longestLine = 500
+	rows := strings.SplitAfter(l.Text[:offset], "\n")
 	from := len(rows) - 1
 	for ; from > 0 && count > 0 && room > 0; count-- {
 		from--
@@ -117,5 +137,5 @@ func (l jobLog) end(count, room int) (text string, first int) {
 		}
 		room -= len(rows[from])
 	}
-	return strings.Join(rows[from:], ""), l.FirstLine + from
+	return excerpt{strings.Join(rows[from:], ""), l.FirstLine + from}
 }

@@ -61,7 +61,7 @@ func (p pull) String() string {
 // Pulls lists the newest pull requests. state is open, closed or all.
 func (r *Repo) Pulls(ctx context.Context, state string, limit int) (string, error) {
 	pulls, more, err := pages(ctx, r, r.request("pulls?state="+state, readPulls), limit, array[pull])
-	r.noteMore(more, len(pulls))
+	r.noteMore(more, len(pulls), limit)
 	return lines(pulls, "No pull request matches."), err
 }
 

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"mcpd/pkg/git"
+	"mcpd/pkg/redact"
 )
 
 // NewPull is a pull request to open. An empty Base is the default branch.
@@ -26,7 +27,7 @@ func (r *Repo) CreatePull(ctx context.Context, p NewPull) (string, error) {
 	if !inFork {
 		owner, head = r.name.Owner, p.Head
 	}
-	if err := cmp.Or(git.CheckUnprotected(p.Head), git.CheckBranch(head)); err != nil {
+	if err := cmp.Or(git.CheckUnprotected(p.Head), git.CheckBranch(head), checkPublishable(p.Title+"\n"+p.Body)); err != nil {
 		return "", err
 	}
 	if _, err := r.Owners.Parse(owner + "/" + r.name.Repo); err != nil {
@@ -52,13 +53,21 @@ func (r *Repo) CreatePull(ctx context.Context, p NewPull) (string, error) {
 
 // Comment adds to the conversation of an issue or a pull request.
 func (r *Repo) Comment(ctx context.Context, number int, body string) (string, error) {
-	if err := r.needToken(); err != nil {
+	if err := cmp.Or(r.needToken(), checkPublishable(body)); err != nil {
 		return "", err
 	}
 	created, err := post(ctx, r, r.about(number, "issues/%d/comments", "Issues: write, or Pull requests: write"), struct {
 		Body string `json:"body"`
 	}{body})
 	return fmt.Sprintf("Commented on #%d: %s\n", number, oneLine(created.URL)), err
+}
+
+// checkPublishable refuses a credential, since what is posted cannot be taken back.
+func checkPublishable(text string) error {
+	if _, hits := redact.Text(text); len(hits) > 0 {
+		return fmt.Errorf("nothing was posted: the text holds a credential (%s). Take it out, or write *** in its place", hits[0].Kind)
+	}
+	return nil
 }
 
 func (r *Repo) needToken() error {

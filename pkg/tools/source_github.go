@@ -27,8 +27,8 @@ func ciSource() SourceKind {
 }
 
 func issueSource() SourceKind {
-	return gitHubSource("issue:", "An issue and its comments", func(ctx context.Context, item gitHubItem, into *source.Set) error {
-		thread, err := item.repo.Issue(ctx, item.number)
+	return gitHubSource("issue:", "An issue and its comments, or a pull request's discussion and reviews", func(ctx context.Context, item gitHubItem, into *source.Set) error {
+		thread, err := item.repo.Issue(ctx, item.number, 0)
 		if err != nil {
 			return err
 		}
