@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -49,7 +50,15 @@ func (p *program) setUp(ctx context.Context, setup access.Setup) error {
 		printOutcome(p.stderr, outcome)
 	}
 	settings := p.settingsFor(ctx, client, outcome.App)
-	settings.Emails, settings.Hosts = strings.Join(setup.Emails, ","), access.Host(setup.Domain)
+	admitted, others := setup.Callers(outcome.App)
+	if len(others) > 0 {
+		p.note("other policies also admit " + strings.Join(others, ", ") + ", whom these settings keep out. To let them in, give them with --email")
+	}
+	settings.Emails, settings.Hosts = strings.Join(admitted, ","), access.Host(setup.Domain)
+	// The file that this is added to may not end its last line.
+	if file, err := os.Stdout.Stat(); err == nil && file.Mode().IsRegular() && file.Size() > 0 {
+		fmt.Fprintln(os.Stdout)
+	}
 	if err := report(p, settings, settings.print); err != nil {
 		return err
 	}

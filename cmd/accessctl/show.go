@@ -82,11 +82,7 @@ func showCommand(p *program) *cobra.Command {
 func printApp(out io.Writer, app *access.App) {
 	fmt.Fprintf(out, "Application: %s, of the type %s\n", app, app.Type)
 	for _, policy := range app.Policies {
-		who := policy.Emails()
-		if others := len(policy.Include) - len(who); others > 0 {
-			who = append(who, fmt.Sprintf("other rules: %d", others))
-		}
-		fmt.Fprintf(out, "Policy: %q, %s: %s\n", policy.Name, policy.Decision, strings.Join(who, ", "))
+		fmt.Fprintf(out, "Policy: %q, %s: %s\n", policy.Name, policy.Decision, policy.Rules())
 	}
 	fmt.Fprintf(out, "Managed OAuth: %s\n", onOff(app.OAuthIsOn()))
 	if app.OAuth == nil {

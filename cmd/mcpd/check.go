@@ -10,6 +10,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"mcpd/pkg/auth"
 	"mcpd/pkg/cli"
 	"mcpd/pkg/config"
 	"mcpd/pkg/tools"
@@ -21,6 +22,8 @@ type checkReport struct {
 	Ollama   string   `json:"ollama"`
 	Stdio    exposure `json:"stdio"`
 	HTTP     exposure `json:"http"`
+	Admits   string   `json:"http_admits"`
+	Hosts    []string `json:"http_hosts"`
 	Warnings []string `json:"warnings"`
 }
 
@@ -49,7 +52,7 @@ func checkCommand(load loadSettings) *cobra.Command {
 		defer http.Close()
 		report := checkReport{
 			EnvFile: settings.EnvFile, StateDir: settings.StateDir, Ollama: settings.Ollama.URL.Redacted(),
-			Stdio: exposureOf(stdio), HTTP: exposureOf(http),
+			Stdio: exposureOf(stdio), HTTP: exposureOf(http), Admits: auth.Admitted(settings.HTTP), Hosts: hostsOf(settings),
 			Warnings: append(append([]string{}, settings.Warnings...), stdio.Diagnose(command.Context())...),
 		}
 		if *asJSON {
@@ -59,6 +62,10 @@ func checkCommand(load loadSettings) *cobra.Command {
 		return nil
 	}
 	return command
+}
+
+func hostsOf(settings *config.Settings) []string {
+	return append([]string{"localhost"}, settings.HTTP.AllowedHosts...)
 }
 
 func exposureOf(box *tools.Toolbox) exposure {
@@ -73,6 +80,7 @@ func (r checkReport) print(out io.Writer) {
 	fmt.Fprintf(out, "The settings are valid.\nEnv file: %s\nState: %s\nOllama: %s\n", cmp.Or(r.EnvFile, "none"), r.StateDir, r.Ollama)
 	r.Stdio.print(out, "stdio")
 	r.HTTP.print(out, "HTTP")
+	fmt.Fprintf(out, "  Admits: %s\n  Hosts: %s\n", r.Admits, strings.Join(r.Hosts, ", "))
 	for _, warning := range r.Warnings {
 		fmt.Fprintf(out, "\nWarning: %s\n", warning)
 	}

@@ -84,7 +84,7 @@ func announce(log *slog.Logger, settings *config.Settings, box *tools.Toolbox, g
 		databases = append(databases, connection.Name)
 	}
 	log.Info("exposing", "to", gate.String(), "tools", exposed.Tools, "features", strings.Join(features, ", "), "roots", exposed.Roots, "databases", databases)
-	log.Info("serving on HTTP", "url", "http://"+address+"/mcp", "hosts", append([]string{"localhost"}, settings.HTTP.AllowedHosts...), "version", cli.Version())
+	log.Info("serving on HTTP", "url", "http://"+address+"/mcp", "hosts", hostsOf(settings), "version", cli.Version())
 }
 
 // tellSystemd does nothing unless systemd has set NOTIFY_SOCKET.

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 
+	"mcpd/e2e/rig"
 	"mcpd/internal/check"
 	"mcpd/pkg/access/accesstest"
 )
@@ -43,7 +44,7 @@ func TestSetupCanBeRunAgainAtAnyPoint(t *testing.T) {
 		fmt.Sprintf("CF_ACCESS_TEAM_DOMAIN=%s\nCF_ACCESS_AUD=%s\nCF_ACCESS_ALLOWED_EMAILS=%s\nALLOWED_HOSTS=%s\n", c.team.Domain, c.app()["aud"], owner, host))
 	check.Equal(t, c.api.Writes(), []string{})
 
-	check.Has(t, c.accessctl(t, 0, setUp+" second@example.com --json").Stdout, `"CF_ACCESS_ALLOWED_EMAILS": "owner@example.com,second@example.com"`)
+	check.Has(t, c.accessctl(t, 0, "setup --email second@example.com --json"+onHost).Stdout, `"CF_ACCESS_ALLOWED_EMAILS": "owner@example.com,second@example.com"`)
 	check.Equal(t, c.api.Writes(), []string{"PUT policies/policy1"})
 	check.Has(t, accesstest.Text(c.app()["policies"]), owner, "second@example.com")
 }
@@ -54,10 +55,19 @@ func TestSetupAddsToAnApplicationThatIsThere(t *testing.T) {
 	c.api.Add(application(""))
 	c.accessctl(t, 0, setUp)
 	check.Equal(t, c.api.Writes(), []string{"PUT apps/mine"})
-	c.accessctl(t, 0, "setup --email second@example.com"+onHost)
+	check.Has(t, c.accessctl(t, 0, "setup --email second@example.com"+onHost).Stderr, "other policies also admit "+owner)
 	check.Equal(t, c.api.Writes(), []string{"POST policies", "PUT apps/mine"})
 	policies := c.app()["policies"].([]any)
 	check.Equal(t, accesstest.Text(policies[0]), accesstest.Text(accesstest.Parse(ownersPolicy)))
 	check.Has(t, accesstest.Text(policies[1]), "second@example.com", `"precedence":3`)
 	check.Equal(t, slices.ContainsFunc(policies, func(policy any) bool { return accesstest.At(policy, "reusable") != true }), false)
+}
+
+func TestSetupAddsToAFileThatDoesNotEndItsLine(t *testing.T) {
+	t.Parallel()
+	c := newCloudflare(t)
+	file := check.Write(t, c.Home, "mcpd.env", "DEFAULT_MODEL=m")
+	c.Run("/bin/sh", "-c", `"$0" `+setUp+` >>"$1"`, rig.Binary(t, "accessctl"), file).Want(t, 0)
+	check.Has(t, check.Read(t, file), "DEFAULT_MODEL=m\nCF_ACCESS_TEAM_DOMAIN=")
+	check.Has(t, c.Run("mcpd", "check", "--env-file", file).Want(t, 0).Stdout, "Admits: ", owner, "Hosts: localhost, "+host)
 }

@@ -98,6 +98,9 @@ func (a *App) Warnings() (warnings []string) {
 		if policy.Decision == "bypass" {
 			warnings = append(warnings, fmt.Sprintf("the policy %q is a Bypass: whoever it covers gets no login, and mcpd refuses them. Remove it", policy.Name))
 		}
+		if policy.admitsEveryone() {
+			warnings = append(warnings, fmt.Sprintf("the policy %q allows Everyone. Narrow it, or set CF_ACCESS_ALLOWED_EMAILS", policy.Name))
+		}
 	}
 	if !slices.ContainsFunc(a.Policies, func(p Policy) bool { return p.Decision == allow }) {
 		warnings = append(warnings, "the application has no Allow policy, so nobody can sign in. Add one with: accessctl setup")

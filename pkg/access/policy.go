@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"maps"
 	"net/http"
 	"net/url"
 	"slices"
@@ -18,6 +19,8 @@ type Policy struct {
 	Name     string            `json:"name"`
 	Decision string            `json:"decision"`
 	Include  []json.RawMessage `json:"include"`
+	Exclude  []json.RawMessage `json:"exclude,omitempty"`
+	Require  []json.RawMessage `json:"require,omitempty"`
 }
 
 // policyLink attaches a policy to an application.
@@ -42,6 +45,43 @@ func (p Policy) Emails() (emails []string) {
 	return emails
 }
 
+// Rules says whom the policy covers.
+func (p Policy) Rules() string {
+	text := describeRules(p.Include)
+	if len(p.Require) > 0 {
+		text += "; only with " + describeRules(p.Require)
+	}
+	if len(p.Exclude) > 0 {
+		text += "; except " + describeRules(p.Exclude)
+	}
+	return text
+}
+
+// describeRules gives an address as it is, and any other rule as its kind and its values.
+func describeRules(rules []json.RawMessage) string {
+	var words []string
+	for _, raw := range rules {
+		kinds, _ := decode[map[string]object](raw) // A rule of another shape is shown whole.
+		text := string(encode(raw))
+		for kind, values := range kinds {
+			parts := []string{kind}
+			for _, name := range slices.Sorted(maps.Keys(values)) {
+				parts = append(parts, strings.Trim(string(values[name]), `"`))
+			}
+			text = strings.TrimPrefix(strings.Join(parts, " "), "email ")
+		}
+		words = append(words, text)
+	}
+	return strings.Join(words, ", ")
+}
+
+func (p Policy) admitsEveryone() bool {
+	return p.Decision == allow && len(p.Require) == 0 && slices.Contains(strings.Split(describeRules(p.Include), ", "), "everyone")
+}
+
+// ownName is the name of the policy and the application that setup makes.
+func ownName(domain string) string { return "mcpd: " + canonical(domain) }
+
 // unnamed returns the addresses that no Allow policy names.
 func unnamed(emails []string, policies ...Policy) (missing []string) {
 	var named []string
@@ -61,7 +101,7 @@ func unnamed(emails []string, policies ...Policy) (missing []string) {
 // ensurePolicy returns the ID of the Allow policy for a domain, with those addresses in it.
 // Its name is how a later run finds it, also if it never got attached.
 func (c *Client) ensurePolicy(ctx context.Context, domain string, emails []string) (id string, err error) {
-	name, path := "mcpd: "+domain, c.account()+"/access/policies"
+	name, path := ownName(domain), c.account()+"/access/policies"
 	policy, fields, err := c.findPolicy(ctx, path, name)
 	if err != nil {
 		return "", err

@@ -71,13 +71,27 @@ func (c *Client) SetUp(ctx context.Context, s Setup) (Outcome, error) {
 	return c.Apply(ctx, app, edit)
 }
 
+// Callers returns the addresses that mcpd should admit: these, and those of earlier runs.
+// others are named by the application's other Allow policies.
+func (s Setup) Callers(app *App) (admitted, others []string) {
+	for _, policy := range app.Policies {
+		if policy.Decision == allow && policy.Name == ownName(s.Domain) {
+			admitted = append(admitted, policy.Emails()...)
+		} else if policy.Decision == allow {
+			others = append(others, policy.Emails()...)
+		}
+	}
+	admitted = unnamed(append(admitted, s.Emails...))
+	return admitted, slices.DeleteFunc(unnamed(others), func(email string) bool { return slices.Contains(admitted, email) })
+}
+
 func (c *Client) blankApp(domain string) *App {
 	type destination struct {
 		Type string `json:"type"`
 		URI  string `json:"uri"`
 	}
 	return &App{Type: selfHosted, scope: c.account(), raw: object{
-		"type": encode(selfHosted), "name": encode("mcpd: " + domain), "domain": encode(domain),
+		"type": encode(selfHosted), "name": encode(ownName(domain)), "domain": encode(domain),
 		"destinations": encode([]destination{{"public", domain}}),
 	}}
 }

@@ -51,7 +51,8 @@ func (g Gate) Identify(request *http.Request) (identity string, denial *Denial) 
 		return "", denial
 	case g.Token == "":
 		// A 401 would send a connector to look for OAuth here. That is Access's to offer.
-		return "", forbidden("the request did not come through Cloudflare Access. Use the public URL, and see that no Bypass policy covers it")
+		return "", forbidden("the request did not come through Cloudflare Access. Use the public URL, and see that no Bypass policy covers it. " +
+			"For mcpctl --url, set MCP_AUTH_TOKEN on both sides")
 	case isBearer:
 		return "", &Denial{http.StatusUnauthorized, "the bearer token is wrong. Use the server's MCP_AUTH_TOKEN, or the file token in its state folder"}
 	}

@@ -14,15 +14,26 @@ import (
 
 // NewGate returns the gate that the settings ask for. If they ask for none, it takes the generated token.
 func NewGate(settings *config.Settings) (gate Gate, err error) {
-	h := settings.HTTP
-	gate = Gate{Token: h.Token, Anonymous: h.AllowAnonymous}
-	if h.AccessTeamDomain != "" {
-		gate.Access = NewAccess(h.AccessTeamDomain, h.AccessAudience, h.AccessEmails)
-	}
-	if UsesGeneratedToken(h) {
+	if gate = gateOf(settings.HTTP); UsesGeneratedToken(settings.HTTP) {
 		gate.Token, err = GenerateToken(settings.StateDir)
 	}
 	return gate, err
+}
+
+func gateOf(h config.HTTP) Gate {
+	gate := Gate{Token: h.Token, Anonymous: h.AllowAnonymous}
+	if h.AccessTeamDomain != "" {
+		gate.Access = NewAccess(h.AccessTeamDomain, h.AccessAudience, h.AccessEmails)
+	}
+	return gate
+}
+
+// Admitted says who would be let in, and generates no token.
+func Admitted(h config.HTTP) string {
+	if UsesGeneratedToken(h) {
+		return "whoever has the generated bearer token"
+	}
+	return gateOf(h).String()
 }
 
 // UsesGeneratedToken reports whether the settings name no authentication of their own.
