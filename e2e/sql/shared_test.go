@@ -65,6 +65,8 @@ func (s *shop) testSchema(t *testing.T) {
 	if s.name != "clickhouse" {
 		check.Has(t, orders, "(customer_id) REFERENCES ", "customers(id)", "by_status ", "(status, total)")
 		check.Has(t, client.Call("describe_table", table(s.database, "customers")), "DEFAULT 'Oslo'")
+	} else {
+		check.Has(t, orders, "Storage: MergeTree")
 	}
 	check.Has(t, client.Call("describe_table", table(s.database, "paid")), "paid (view)", "status")
 	check.Has(t, client.Call("describe_table", table(s.database, "we'ird; --")), "\n  a ")

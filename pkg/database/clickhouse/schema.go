@@ -10,6 +10,7 @@ import (
 
 const (
 	nameAndKind = "SELECT name, multiIf(engine = 'View', 'view', engine = 'MaterializedView', 'materialized view', 'table')"
+	storage     = "concat(engine, if(partition_key = '', '', concat(' PARTITION BY ', partition_key)))"
 	fromTables  = " FROM system.tables WHERE database = currentDatabase()"
 )
 
@@ -25,7 +26,7 @@ func (c *clickhouse) Tables(ctx context.Context, database string) ([]engine.Tabl
 
 func (c *clickhouse) Describe(ctx context.Context, database, table string) (*engine.Description, error) {
 	names := list([]string{table, strings.TrimPrefix(table, database+".")})
-	found, err := c.rows(ctx, database, nameAndKind+", primary_key, create_table_query"+fromTables+" AND name IN "+names+" ORDER BY length(name) DESC")
+	found, err := c.rows(ctx, database, nameAndKind+", primary_key, create_table_query, "+storage+fromTables+" AND name IN "+names+" ORDER BY length(name) DESC")
 	if len(found) == 0 {
 		return nil, err
 	}
@@ -42,7 +43,7 @@ func (c *clickhouse) Describe(ctx context.Context, database, table string) (*eng
 	}
 	return &engine.Description{
 		Table: engine.TablesFrom(found)[0], Columns: engine.ColumnsFrom(columns), PrimaryKey: splitKey(found[0][2]),
-		ForeignKeys: []engine.Key{}, Indexes: engine.KeysFrom(indexes),
+		ForeignKeys: []engine.Key{}, Indexes: engine.KeysFrom(indexes), Storage: found[0][4],
 	}, err
 }
 

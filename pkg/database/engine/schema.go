@@ -18,6 +18,8 @@ type Description struct {
 	PrimaryKey  []string `json:"primary_key"`
 	ForeignKeys []Key    `json:"foreign_keys"`
 	Indexes     []Key    `json:"indexes"`
+	// Storage is given where it changes how the table must be queried.
+	Storage string `json:"storage,omitempty"`
 }
 
 // Column is one of a table's.
@@ -64,7 +66,9 @@ func (q DescribeQueries) Describe(table Table, rows func(sql string) ([][]string
 			return nil, err
 		}
 	}
-	return &Description{table, ColumnsFrom(parts[0]), First(parts[1]), KeysFrom(parts[2]), KeysFrom(parts[3])}, nil
+	return &Description{
+		Table: table, Columns: ColumnsFrom(parts[0]), PrimaryKey: First(parts[1]), ForeignKeys: KeysFrom(parts[2]), Indexes: KeysFrom(parts[3]),
+	}, nil
 }
 
 // ColumnsFrom reads rows of the form that DescribeQueries.Columns gives.
@@ -115,6 +119,9 @@ func (d *Description) String() string {
 	}
 	writeKeys(&out, "Foreign keys", d.ForeignKeys)
 	writeKeys(&out, "Indexes", d.Indexes)
+	if d.Storage != "" {
+		fmt.Fprintf(&out, "Storage: %s\n", oneLine(d.Storage))
+	}
 	return out.String()
 }
 
