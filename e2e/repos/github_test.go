@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"net/http"
+	"slices"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -200,7 +201,7 @@ func TestLimitsFaultsAndMoves(t *testing.T) {
 	} {
 		check.Has(t, c.Refused("github_read", shop("issue_view", fmt.Sprint(`"number":`, number))), want)
 	}
-	check.Has(t, c.Call("github_read", shop("pr_list")), "there may be more")
+	check.Has(t, c.Call("github_read", shop("pr_list")), "the list broke off")
 	check.Lacks(t, w.hub.Requests(), "repositories/3/issues")
 	check.Equal(t, elsewhere.Requests(), "")
 
@@ -245,7 +246,7 @@ func TestTheEndOfALongThreadCanBeReached(t *testing.T) {
 	check.Lacks(t, last, "early")
 	_, prompt := w.ask(c, "issue:acme/shop#7")
 	check.Has(t, prompt, "> early", "cart.go:3")
-	check.Has(t, c.Call("github_read", shop("issue_list")), "not read: what is older than the newest 3000")
+	check.Has(t, c.Call("github_read", shop("issue_list")), "not read: older ones")
 }
 
 func TestAFailureIsShownThoughLaterStepsSayMuch(t *testing.T) {

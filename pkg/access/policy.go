@@ -61,16 +61,14 @@ func (p Policy) Rules() string {
 func describeRules(rules []json.RawMessage) string {
 	var words []string
 	for _, raw := range rules {
-		kinds, _ := decode[map[string]object](raw) // A rule of another shape is shown whole.
-		text := string(encode(raw))
+		kinds, _ := decode[map[string]object](raw) // A rule of another shape shows its kind alone.
 		for kind, values := range kinds {
 			parts := []string{kind}
 			for _, name := range slices.Sorted(maps.Keys(values)) {
 				parts = append(parts, strings.Trim(string(values[name]), `"`))
 			}
-			text = strings.TrimPrefix(strings.Join(parts, " "), "email ")
+			words = append(words, strings.TrimPrefix(strings.Join(parts, " "), "email "))
 		}
-		words = append(words, text)
 	}
 	return strings.Join(words, ", ")
 }

@@ -40,9 +40,7 @@ func TestALongLogKeepsItsEndAndItsNumbers(t *testing.T) {
 	check.OK(t, err)
 	check.Equal(t, log.FirstLine > 1 && len(log.Text) <= maxLogBytes, true)
 	check.Equal(t, strings.HasPrefix(log.Text, fmt.Sprintf("line %d\n", log.FirstLine)), true)
-	end, first := log.end(100, 1)
-	check.Equal(t, end, fmt.Sprintf("line %d\n", first))
-	check.Equal(t, first, count)
+	check.Equal(t, log.ends(100, 1), []excerpt{{fmt.Sprintf("line %d\n", count), count}})
 }
 
 func FuzzLog(f *testing.F) {
@@ -52,8 +50,9 @@ func FuzzLog(f *testing.F) {
 		log, err := readLog(strings.NewReader(raw))
 		check.OK(t, err)
 		check.Equal(t, log.lines(), source.Rows(raw))
-		end, _ := log.end(5, 1000)
-		check.Equal(t, utf8.ValidString(end) && source.Rows(end) <= 5, true)
+		for _, end := range log.ends(5, 1000) {
+			check.Equal(t, utf8.ValidString(end.text) && source.Rows(end.text) <= 5, true)
+		}
 		check.Lacks(t, log.Text, "\x1b", "\r", "\x00")
 	})
 }

@@ -53,7 +53,7 @@ func (r *Repo) Issues(ctx context.Context, state string, limit int) (string, err
 
 func (r *Repo) noteMore(more bool, shown, limit int) {
 	if more && shown < limit {
-		r.miss(fmt.Sprintf("what is older than the newest %d issues and pull requests. Search on GitHub", mostItems))
+		r.miss(fmt.Sprintf("older ones: the list broke off, as it does after %d issues and pull requests. Search on GitHub", mostItems))
 	} else if more {
 		r.note(fmt.Sprintf("these are the newest %d, and there may be more. Raise limit", shown))
 	}
