@@ -4,6 +4,10 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"syscall"
 	"testing"
 
 	"mcpd/internal/check"
@@ -26,6 +30,7 @@ func StartOllama(t testing.TB, models ...TinyModel) *Ollama {
 		command.Env = []string{"HOME=" + home, "PATH=" + os.Getenv("PATH"), "OLLAMA_HOST=" + address, "OLLAMA_NO_CLOUD=1"}
 		return command
 	}
+	t.Cleanup(func() { killRunners(home) })
 	server := &Ollama{Process: Start(t, ollama("serve")), Address: address, URL: "http://" + address}
 	check.Eventually(t, "Ollama listens", func() bool { return Listening(address) })
 	for _, model := range models {
@@ -39,4 +44,15 @@ func StartOllama(t testing.TB, models ...TinyModel) *Ollama {
 		Run(t, ollama("create", model.Name)).Want(t, 0)
 	}
 	return server
+}
+
+// killRunners ends those that have loaded a model from that home. They have process groups of their own, and can outlive a killed server.
+func killRunners(home string) {
+	commands, _ := filepath.Glob("/proc/[0-9]*/cmdline")
+	for _, path := range commands {
+		if line, _ := os.ReadFile(path); strings.Contains(string(line), "--model\x00"+home+"/") {
+			pid, _ := strconv.Atoi(filepath.Base(filepath.Dir(path)))
+			_ = syscall.Kill(pid, syscall.SIGKILL) // It may have just ended.
+		}
+	}
 }
