@@ -10,6 +10,7 @@ import (
 	"fmt"
 	"io"
 	"regexp"
+	"runtime"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -88,6 +89,8 @@ func (c *lineConn) readLines(in *bufio.Reader) {
 				fmt.Sprintf("the request is over the limit of %d MiB. Pass paths in files, not their contents", MaxRequestBytes>>20)))
 		case len(line) > 0:
 			c.accept(line)
+			// The next read blocks this thread, and the call would wait for another to wake and take it over.
+			runtime.Gosched()
 		}
 		if err != nil {
 			return

@@ -55,18 +55,27 @@ func weigh(text string) (total int) {
 // Prefix returns the longest start of text that costs at most limit tokens when
 // each line costs perLine more. It ends between characters.
 func Prefix(text string, limit, perLine int) string {
+	prefix, _ := Take(text, limit, perLine)
+	return prefix
+}
+
+// Take is Prefix, with what that start costs.
+func Take(text string, limit, perLine int) (prefix string, cost int) {
 	left, end := (limit-perLine)*unit, 0
 	// It goes by blocks while they fit, and then by bytes.
 	for _, step := range []int{1024, 32, 1} {
 		for end < len(text) {
 			next := min(end+step, len(text))
 			// A line is charged at its first byte.
-			cost := weigh(text[end:next]) + perLine*unit*strings.Count(text[max(end-1, 0):next-1], "\n")
-			if cost > left {
+			weight := weigh(text[end:next])
+			if perLine > 0 {
+				weight += perLine * unit * strings.Count(text[max(end-1, 0):next-1], "\n")
+			}
+			if weight > left {
 				break
 			}
-			left, end = left-cost, next
+			left, end = left-weight, next
 		}
 	}
-	return text[:end]
+	return text[:end], limit - left/unit
 }

@@ -21,6 +21,9 @@ func FuzzPrefixIsTheLongestThatFits(f *testing.F) {
 		}
 		text = strings.ToValidUTF8(text, "")
 		prefix := Prefix(text, int(limit), int(perLine))
+		if start, cost := Take(text, int(limit), 0); cost != Estimate(start) {
+			t.Errorf("%q costs %d", start, cost)
+		}
 		if !fits(prefix) || !utf8.ValidString(prefix) || (prefix != text && fits(text[:len(prefix)+1])) {
 			t.Errorf("got %q", prefix)
 		}

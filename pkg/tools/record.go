@@ -75,7 +75,7 @@ func (f finished) countTokens(usage *audit.Usage) {
 	if f.err != nil {
 		reply = tokens.Estimate(f.err.Error())
 	} else {
-		reply = tokens.Estimate(f.result.String())
+		reply = f.result.tokens()
 	}
 	usage.CallerTokens = tokens.Estimate(string(f.request.Args)) + reply
 	switch {

@@ -31,6 +31,8 @@ type Result struct {
 	// Next is the call of ollama_job that gives more: the result of a running job, or the next page.
 	Next *JobArgs `json:"next,omitempty"`
 
+	// bodyTokens is the size of the Body, once the size cap has measured it.
+	bodyTokens int
 	// nextPage returns Next, given what the size cap left. It overrides rest.
 	nextPage func(shown string) JobArgs
 	// rest says how to get what the size cap cut, given what it left. It overrides Tool.narrow.
@@ -63,13 +65,19 @@ func (r Result) String() string {
 	return body + strings.Join(lines, "\n")
 }
 
+// tokens estimates what a capped result costs its reader.
+func (r Result) tokens() int {
+	r.Body = Text("")
+	return r.bodyTokens + tokens.Estimate(r.String())
+}
+
 // capped cuts a body that is over the size cap, at the end of a line if it can.
 func (r Result) capped(narrow string) Result {
 	body := r.Body.String()
-	shown := tokens.Prefix(body, MaxResultTokens, 0)
+	shown, cost := tokens.Take(body, MaxResultTokens, 0)
 	if len(shown) < len(body) {
 		if lineEnd := strings.LastIndexByte(shown, '\n'); lineEnd >= 0 {
-			shown = shown[:lineEnd+1]
+			shown, cost = shown[:lineEnd+1], cost-tokens.Estimate(shown[lineEnd+1:])
 		}
 		if r.Cut = true; r.nextPage != nil {
 			r.Next = new(r.nextPage(shown))
@@ -79,6 +87,6 @@ func (r Result) capped(narrow string) Result {
 		}
 		r.Notes = append([]string{fmt.Sprintf("cut at the size limit, after %d of %d bytes. %s", len(shown), len(body), narrow)}, r.Notes...)
 	}
-	r.Body = Text(shown)
+	r.Body, r.bodyTokens = Text(shown), cost
 	return r
 }
