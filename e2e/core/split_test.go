@@ -89,6 +89,19 @@ func TestNotesThatDoNotShrinkAreHandedOver(t *testing.T) {
 	check.Has(t, out.Stderr, "could not be merged")
 }
 
+func TestNotesSpentOnThinkingSaySo(t *testing.T) {
+	u := smallWindow(t, 600)
+	u.Model.Answer(func(c *ollamatest.Chat) {
+		if strings.Contains(c.Prompt, "<1>") {
+			c.Think("Hmm")
+			c.Done("length")
+		} else {
+			c.Reply("ok")
+		}
+	})
+	check.Has(t, u.Run("mcpctl", "ask", "Sum up", "-f", "a.txt").Want(t, 3).Stderr, "not covered: a.txt#L1-", "on thinking")
+}
+
 func TestConcatKeepsTheOrder(t *testing.T) {
 	u := smallWindow(t, 600).Set("OLLAMA_MAX_CONCURRENCY=4")
 	secondIsDone := make(chan struct{})
