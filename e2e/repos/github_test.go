@@ -260,6 +260,21 @@ func TestAFailureIsShownThoughLaterStepsSayMuch(t *testing.T) {
 		"> All the details\nLog, lines 2-3 of 53:\n> FAIL TestCart\n> ##[error]Exit 1\nLog, lines 52-53 of 53:\n> call(49)\n")
 }
 
+func TestCredentialsInAChecksOutputAreCounted(t *testing.T) {
+	w := newWorld(t)
+	w.hub.Answer("/pulls/7", `{"head":{"sha":"abc"}}`)
+	w.hub.Answer("/commits/abc/check-runs", fmt.Sprintf(`{"check_runs":[{"id":2,"name":"scan","conclusion":"failure","app":{"slug":"other"},"output":{"summary":%q,"text":%q}}]}`,
+		leakedToken, pemOf(keyLines("output"))))
+	w.hub.Answer("/commits/abc/status", `{"statuses":[]}`)
+	w.hub.Answer("/check-runs/2/annotations", `[]`)
+	c := w.Connect()
+	log := c.Call("github_read", shop("check_log", seven))
+	result, prompt := w.ask(c, "ci:acme/shop#7")
+	check.Has(t, log, "redacted 2 credentials")
+	check.Has(t, result, "redacted 2 credentials")
+	check.Lacks(t, log+prompt, append(keyLines("output"), leakedToken)...)
+}
+
 func TestACredentialIsNeverPosted(t *testing.T) {
 	w := newWorld(t)
 	c := w.Connect()

@@ -32,14 +32,12 @@ type annotation struct {
 }
 
 // output is what the check's own app wrote.
-func (f failure) output() string {
-	return redact.String(strings.TrimSpace(f.Output.Summary + "\n" + f.Output.Text))
-}
+func (f failure) output() string { return strings.TrimSpace(f.Output.Summary + "\n" + f.Output.Text) }
 
-// report is the failure without its log, and with at most that many characters of its output.
-func (f failure) report(mostOutput int) string {
+// report is the failure without its log, given all or some of its output.
+func (f failure) report(output string) string {
 	var details strings.Builder
-	fmt.Fprintf(&details, "%.*s\n", mostOutput, f.output())
+	details.WriteString(output + "\n")
 	for _, a := range f.annotations {
 		fmt.Fprintf(&details, "%s:%d: %s: %s\n", a.Path, a.Line, a.Level, strings.TrimSpace(a.Title+" "+a.Message))
 	}
@@ -96,9 +94,12 @@ func (r *Repo) CheckLog(ctx context.Context, number, lastLines int) (string, err
 	}
 	cut := false
 	for _, f := range failures {
-		room := mostBytes / len(failures)
-		text += "\n" + f.report(room/2)
-		cut = cut || len(f.output()) > room/2
+		room, output := mostBytes/len(failures), f.output()
+		if len(output) > room/2 {
+			// The whole text is redacted later, but no rule knows half a credential.
+			output, cut = fmt.Sprintf("%.*s", room/2, redact.String(output)), true
+		}
+		text += "\n" + f.report(output)
 		for _, end := range f.log.ends(lastLines, room) {
 			rows := source.Rows(end.text)
 			text += fmt.Sprintf("Log, lines %d-%d of %d:\n%s", end.first, end.first+rows-1, f.log.lines(), quoted(end.text))
@@ -123,7 +124,7 @@ func (r *Repo) AddLogs(ctx context.Context, number int) error {
 		return nil
 	}
 	for _, f := range failures {
-		report += f.report(len(f.output()))
+		report += f.report(f.output())
 	}
 	if err := r.account.AddText("checks of "+name, []byte(Untrusted+report)); err != nil {
 		return err
