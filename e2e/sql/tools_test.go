@@ -61,6 +61,14 @@ func TestServersThatAreDownOrSilentFailAlone(t *testing.T) {
 	check.Lacks(t, report+client.Call("list_connections", "{}")+client.Server.Err.String(), "hunter2")
 }
 
+func TestAHostThatDoesNotResolve(t *testing.T) {
+	for _, scheme := range []string{"postgres", "mysql", "clickhouse"} {
+		// The name is malformed, so no resolver is asked.
+		u := rig.NewUser(t).Set("GODEBUG=netdns=go", "MCPD_DB_DB="+scheme+"://u@no..such/d")
+		check.Has(t, u.Run("mcpctl", "sql", "db", "SELECT 1").Want(t, 1).Stderr, "Check that the server at no..such is up")
+	}
+}
+
 func TestHTTPSeesOnlyItsOwnConnections(t *testing.T) {
 	u := withFile(t).Set("MCPD_DB_PRIVATE=postgres://u@" + rig.FreeAddress(t) + "/d")
 	check.Equal(t, slices.Contains(u.ConnectHTTP().ToolNames(), "run_query"), false)

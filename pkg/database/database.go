@@ -101,7 +101,6 @@ func within[T any](ctx context.Context, c *Connection, work func(context.Context
 		err = ctx.Err()
 	}
 	_, refused := errors.AsType[*engine.RefusalError](err)
-	_, network := errors.AsType[*net.OpError](err)
 	deadline, _ := ctx.Deadline()
 	switch {
 	case err == nil || refused:
@@ -110,11 +109,18 @@ func within[T any](ctx context.Context, c *Connection, work func(context.Context
 		// A socket's deadline can pass just before the context's.
 		<-ctx.Done()
 		return result, fmt.Errorf("%s: %w", c.ID, context.Cause(ctx))
-	case network || errors.Is(err, io.ErrUnexpectedEOF) || errors.Is(err, io.EOF):
+	case isUnreachable(err):
 		// A driver lists its tries with and without TLS, which fail alike.
 		tries := slices.Compact(strings.Split(err.Error(), "\n\t"))
 		err = fmt.Errorf("%s. Check that the server at %s is up, and the connection's URL", strings.Join(tries, " "), c.Host)
 	}
 	// A server's message can quote a value of any length.
 	return result, fmt.Errorf("%s: %.2000s", c.ID, redact.String(err.Error()))
+}
+
+// isUnreachable cannot go by net.Error, which SQLite's errors implement too.
+func isUnreachable(err error) bool {
+	_, broken := errors.AsType[*net.OpError](err)
+	_, unresolved := errors.AsType[*net.DNSError](err)
+	return broken || unresolved || errors.Is(err, io.ErrUnexpectedEOF) || errors.Is(err, io.EOF)
 }
