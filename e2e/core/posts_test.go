@@ -38,7 +38,8 @@ func TestPosts(t *testing.T) {
 		check.Has(t, diagnosis, `"broken.md" is hidden: its date, "someday", is not a date`)
 	}
 	found := u.Run("mcpctl", "posts", "tuna").Want(t, 0)
-	check.Has(t, found.Stdout+found.Stderr, "cats |", "left out 1 malformed post")
+	check.Has(t, found.Stdout, "cats |")
+	check.Has(t, found.Stderr, "left out 1 malformed post")
 	check.Lacks(t, c.Call("search_posts", `{"query":"tuna"}`)+c.Call("list_posts", `{}`), "malformed")
 	check.Has(t, u.Run("mcpctl", "posts", "--tag", "pets", "--json").Want(t, 0).Stdout, `"total": 1`)
 	check.Has(t, u.Run("mcpctl", "posts", "--get", "long").Want(t, 0).Stdout, "<600>")

@@ -47,6 +47,7 @@ func TestSetupCanBeRunAgainAtAnyPoint(t *testing.T) {
 	check.Has(t, c.accessctl(t, 0, "setup --email second@example.com --json"+onHost).Stdout, `"CF_ACCESS_ALLOWED_EMAILS": "owner@example.com,second@example.com"`)
 	check.Equal(t, c.api.Writes(), []string{"PUT policies/policy1"})
 	check.Has(t, accesstest.Text(c.app()["policies"]), owner, "second@example.com")
+	check.Has(t, c.accessctl(t, 0, setUp+" third@example.com").Stdout, "=owner@example.com,second@example.com,third@example.com\n")
 }
 
 func TestSetupAddsToAnApplicationThatIsThere(t *testing.T) {

@@ -57,7 +57,7 @@ func TestWhatWildcardsSkipIsCounted(t *testing.T) {
 	got, skipped := tr.glob("**/*")
 	check.Equal(t, got, "a.go")
 	check.Has(t, skipped.Summary(),
-		"2 secret, 2 with a dot name, 1 node_modules or vendor, 1 ignored by git, 2 symlinked, 1 hard-linked, 2 not a known text type (")
+		`2 secret, 2 with a dot name, 1 node_modules or vendor, 1 ignored by git, 2 symlinked, 1 hard-linked, 2 not a known text type (".png")`)
 	got, _ = tr.glob("built/**/*.go")
 	check.Equal(t, got, "built/b.go")
 }
