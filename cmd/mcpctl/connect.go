@@ -95,7 +95,11 @@ func (o connectOptions) stdio(a *app, client connect.Client, settings *config.Se
 	}
 	roots := o.roots
 	unnamed := len(roots) == 0 && len(settings.Files.Roots) == 0
-	if kept := client.InstalledRoots(); unnamed && o.write && kept != "" {
+	var kept string
+	if unnamed && o.write {
+		kept = client.InstalledRoots()
+	}
+	if kept != "" {
 		a.screen.tell("note: the client may still read " + kept + ". Choose others with --root")
 	} else if unnamed && client.Name != connect.ClaudeCode {
 		cwd, _ := os.Getwd() // With none, the check below refuses.

@@ -11,6 +11,8 @@ import (
 	"mcpd/internal/check"
 )
 
+const commitEdit = "-c user.name=Bench -c user.email=bench@example.com -c gc.auto=0 commit --message Edit"
+
 // plainGit returns a run of git commands in a folder.
 func plainGit(b *testing.B, u *rig.User, dir string, commands ...string) func() {
 	program := rig.Need(b, "git")
@@ -36,7 +38,7 @@ func writeRepository(b *testing.B, u *rig.User, dir string, files int) {
 	}
 	check.OK(b, os.MkdirAll(dir, 0o755))
 	plainGit(b, u, dir, "init --initial-branch main")()
-	commit := plainGit(b, u, dir, "add --all", "-c user.name=Bench -c user.email=bench@example.com -c gc.auto=0 commit --message Edit")
+	commit := plainGit(b, u, dir, "add --all", commitEdit)
 	for version := range 30 {
 		edit(1+min(version, 1)*199, version)
 		commit()

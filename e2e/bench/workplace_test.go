@@ -103,5 +103,5 @@ func (w *workplace) stageInClone() {
 
 func (w *workplace) commitInClone() {
 	w.stageInClone()
-	plainGit(w.b, w.User, w.clone, "-c user.name=Bench -c user.email=bench@example.com commit --message Edit")()
+	plainGit(w.b, w.User, w.clone, commitEdit)()
 }

@@ -47,19 +47,19 @@ func (p Policy) Emails() (emails []string) {
 
 // Rules says whom the policy covers.
 func (p Policy) Rules() string {
-	text := describeRules(p.Include)
+	list := func(rules []json.RawMessage) string { return strings.Join(describeRules(rules), ", ") }
+	text := list(p.Include)
 	if len(p.Require) > 0 {
-		text += "; only with " + describeRules(p.Require)
+		text += "; only with " + list(p.Require)
 	}
 	if len(p.Exclude) > 0 {
-		text += "; except " + describeRules(p.Exclude)
+		text += "; except " + list(p.Exclude)
 	}
 	return text
 }
 
 // describeRules gives an address as it is, and any other rule as its kind and its values.
-func describeRules(rules []json.RawMessage) string {
-	var words []string
+func describeRules(rules []json.RawMessage) (words []string) {
 	for _, raw := range rules {
 		kinds, _ := decode[map[string]object](raw) // A rule of another shape shows its kind alone.
 		for kind, values := range kinds {
@@ -70,30 +70,35 @@ func describeRules(rules []json.RawMessage) string {
 			words = append(words, strings.TrimPrefix(strings.Join(parts, " "), "email "))
 		}
 	}
-	return strings.Join(words, ", ")
+	return words
 }
 
 func (p Policy) admitsEveryone() bool {
-	return p.Decision == allow && len(p.Require) == 0 && slices.Contains(strings.Split(describeRules(p.Include), ", "), "everyone")
+	return p.Decision == allow && len(p.Require) == 0 && slices.Contains(describeRules(p.Include), "everyone")
 }
 
 // ownName is the name of the policy and the application that setup makes.
 func ownName(domain string) string { return "mcpd: " + canonical(domain) }
 
 // unnamed returns the addresses that no Allow policy names.
-func unnamed(emails []string, policies ...Policy) (missing []string) {
+func unnamed(emails []string, policies ...Policy) []string {
 	var named []string
 	for _, policy := range policies {
 		if policy.Decision == allow {
 			named = append(named, policy.Emails()...)
 		}
 	}
+	return distinct(emails, named)
+}
+
+// distinct returns each address once, in lower case, unless it is among the known ones.
+func distinct(emails, known []string) (fresh []string) {
 	for _, email := range emails {
-		if email = strings.ToLower(email); !slices.Contains(named, email) {
-			named, missing = append(named, email), append(missing, email)
+		if email = strings.ToLower(email); !slices.Contains(known, email) && !slices.Contains(fresh, email) {
+			fresh = append(fresh, email)
 		}
 	}
-	return missing
+	return fresh
 }
 
 // ensurePolicy returns the ID of the Allow policy for a domain, with those addresses in it.

@@ -81,8 +81,8 @@ func (s Setup) Callers(app *App) (admitted, others []string) {
 			others = append(others, policy.Emails()...)
 		}
 	}
-	admitted = unnamed(append(admitted, s.Emails...))
-	return admitted, slices.DeleteFunc(unnamed(others), func(email string) bool { return slices.Contains(admitted, email) })
+	admitted = distinct(append(admitted, s.Emails...), nil)
+	return admitted, distinct(others, admitted)
 }
 
 func (c *Client) blankApp(domain string) *App {

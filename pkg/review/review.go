@@ -187,10 +187,10 @@ func redactedCredentials(documents []source.Document) (found []placed) {
 		}
 		lines := strings.Split(document.Text, "\n")
 		for _, hit := range document.Redactions {
-			if line := lines[hit.Row]; !document.Diff || !strings.HasPrefix(line, "-") {
+			if quote := quoting(&document, lines[hit.Row], redact.Mark(hit.Kind)); !quote.Removed {
 				found = append(found, placed{document: index, row: hit.Row, Finding: Finding{
 					Severity: High,
-					Evidence: quoting(&document, line, redact.Mark(hit.Kind)).Evidence,
+					Evidence: quote.Evidence,
 					Problem:  fmt.Sprintf("A credential (%s) is written in the source.", hit.Kind),
 					Scenario: "Anyone who can read the file or its history can use it.",
 					Fix:      "Revoke it, and read the new one from the environment or a secret store.",

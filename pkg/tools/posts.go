@@ -28,10 +28,13 @@ func diagnosePosts(ctx context.Context, b *Toolbox) []string {
 
 // malformedPosts tells only the person at the keyboard that some are missing.
 func (c *call) malformedPosts() []string {
-	if c.grants.Way != config.Shell || c.blog.Malformed() == 0 {
+	if c.grants.Way != config.Shell {
 		return nil
 	}
-	return []string{"left out " + source.Count(c.blog.Malformed(), "malformed post") + ". For the names and causes, run: mcpd check"}
+	if count := c.blog.Malformed(); count > 0 {
+		return []string{"left out " + source.Count(count, "malformed post") + ". For the names and causes, run: mcpd check"}
+	}
+	return nil
 }
 
 // postLine is how every result names a post.

@@ -13,6 +13,9 @@ import (
 // StopWait bounds the work of stopping a query on its server.
 const StopWait = 3 * time.Second
 
+// LoginAdvice follows a server's refusal of a login.
+const LoginAdvice = "Check the user and the password in the connection's URL"
+
 // Engine is one named connection. An empty database is the one in its URL. When
 // a method's context ends, it stops its work on the server before it returns.
 type Engine interface {

@@ -127,7 +127,7 @@ func (m *mysql) use(ctx context.Context, database string, work func(*session) er
 	if failure, ok := errors.AsType[*driver.MySQLError](err); ok {
 		switch failure.Number {
 		case accessDenied:
-			return fmt.Errorf("%w. Check the user and the password in the connection's URL", err)
+			return fmt.Errorf("%w. %s", err, engine.LoginAdvice)
 		case noDatabaseSelected, noSuchDatabase, databaseAccessDenied:
 			return fmt.Errorf("%w. Give as database one that list_databases shows", err)
 		}

@@ -52,7 +52,7 @@ func (p *postgres) connect(ctx context.Context, database string) (*session, erro
 	if refusal, ok := errors.AsType[*pgconn.PgError](err); ok {
 		advice := "Check the connection's URL, and the database's name with list_databases"
 		if strings.HasPrefix(refusal.Code, invalidAuthorization) {
-			advice = "Check the user and the password in the connection's URL"
+			advice = engine.LoginAdvice
 		}
 		return nil, fmt.Errorf("%s. %s", refusal.Message, advice)
 	}
